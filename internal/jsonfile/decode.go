@@ -1,0 +1,38 @@
+// Package jsonfile reads JSON as people save it, and writes it for people to read.
+package jsonfile
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"strings"
+
+	"github.com/tailscale/hujson"
+
+	"github.com/mcpgen/mcpgen/internal/textfile"
+)
+
+// Decode returns the standard JSON in a file's bytes, which may have any encoding that
+// [textfile.Decode] accepts, comments and trailing commas. An error gives the line and column.
+func Decode(data []byte) ([]byte, error) {
+	text, err := textfile.Decode(data)
+	if err != nil {
+		return nil, err
+	}
+	if len(bytes.TrimSpace(text)) == 0 {
+		return nil, errors.New("it is empty")
+	}
+	syntax, invalid := errors.AsType[*json.SyntaxError](json.Unmarshal(text, new(json.RawMessage)))
+	if !invalid {
+		return text, nil
+	}
+	// hujson has no depth limit of its own.
+	if strings.HasSuffix(syntax.Error(), "exceeded max depth") {
+		return nil, errors.New("it is nested more than 10,000 levels deep")
+	}
+	standard, err := hujson.Standardize(append(text, '\n')) // a comment may end the file
+	if err != nil {
+		return nil, errors.New("it is not valid JSON: " + strings.TrimPrefix(err.Error(), "hujson: "))
+	}
+	return standard, nil
+}
