@@ -1,0 +1,157 @@
+package learn
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+)
+
+// keyJudge tells member names from keys that are data. Nothing in the JSON
+// separates {"width":3} from {"octocat":3}, so it needs a vocabulary, and in
+// doubt it says data: a map loses no value, while a stored key may leak one.
+type keyJudge struct {
+	words  map[string]bool // from the server's own identifiers
+	values map[string]bool // the strings of the samples, in lower case
+}
+
+func newKeyJudge(names []string) *keyJudge {
+	j := &keyJudge{words: map[string]bool{}, values: map[string]bool{}}
+	for _, name := range names {
+		for _, word := range splitWords(name) {
+			j.words[word] = true
+		}
+	}
+	return j
+}
+
+func (j *keyJudge) noteValues(value any) {
+	switch value := value.(type) {
+	case string:
+		j.values[strings.ToLower(value)] = true
+	case []any:
+		for _, item := range value {
+			j.noteValues(item)
+		}
+	case object:
+		for _, member := range value {
+			j.noteValues(member)
+		}
+	}
+}
+
+// verdict is what a key looks like by itself.
+type verdict int
+
+const (
+	isData   verdict = iota // an id, a date, an address, or a value seen elsewhere
+	isOpaque                // a word or words that we do not know
+	isLikely                // several words, of which we know some
+	isName                  // known words alone
+)
+
+var (
+	// identifier admits a sigil (@type, $id, _links) and an OData prefix.
+	identifier = regexp.MustCompile(`^(@odata\.|[@$_]*)[A-Za-z][A-Za-z0-9]*([_-]+[A-Za-z0-9]+)*_*$`)
+	// numbered is a word with a small number, such as line2 or p95.
+	numbered = regexp.MustCompile(`^([a-z]+)[0-9]{1,2}$`)
+)
+
+func (j *keyJudge) judge(key string) verdict {
+	if len(key) > 64 || !identifier.MatchString(key) {
+		return isData
+	}
+	words, known := splitWords(key), 0
+	for _, word := range words {
+		switch {
+		case j.knows(word):
+			known++
+		case !strings.ContainsAny(word, "0123456789"):
+		case numbered.MatchString(word) && sequenced[numbered.FindStringSubmatch(word)[1]]:
+			known++
+		default:
+			return isData
+		}
+	}
+	switch {
+	case known == len(words):
+		return isName
+	case j.values[strings.ToLower(key)]:
+		return isData
+	case known > 0:
+		return isLikely
+	default:
+		return isOpaque
+	}
+}
+
+func (j *keyJudge) knows(word string) bool {
+	return slices.ContainsFunc(stems(word), func(stem string) bool { return common[stem] || j.words[stem] })
+}
+
+// tally counts the keys of one object whose values are of one JSON kind.
+type tally [isName + 1]int
+
+func (t tally) doubtful() int { return t[isData] + t[isOpaque] }
+
+// keyed reports whether the keys are mostly data.
+func (t tally) keyed() bool { return t.doubtful() > 0 && t.doubtful() >= t[isLikely]+t[isName] }
+
+// dataKeys returns the keys of members that must not be stored at p.
+func (j *keyJudge) dataKeys(p place, members map[string][]any) map[string]bool {
+	declared, _ := p.schema["properties"].(object)
+	verdicts := make(map[string]verdict, len(members))
+	byKind := map[string]tally{}
+	var all tally
+	for key, values := range members {
+		v := isName
+		if _, isDeclared := declared[key]; !isDeclared {
+			v = j.judge(key)
+		}
+		verdicts[key] = v
+		group := byKind[firstKind(values)]
+		group[v]++
+		all[v]++
+		byKind[firstKind(values)] = group
+	}
+	delete(byKind, "null")
+	uniform := len(byKind) <= 1
+	_, wasMap := p.schema["additionalProperties"].(object)
+	// With no sure name among them, "dev_kit" and "ops_zed" could be anything.
+	isMap := len(declared) == 0 && (wasMap || uniform && (all.keyed() || all[isName] == 0 || namesIndex(p.member)))
+
+	data := map[string]bool{}
+	for key, v := range verdicts {
+		group, typed := byKind[firstKind(members[key])]
+		if !typed || uniform {
+			group = all
+		}
+		switch {
+		case isMap || v == isData:
+			data[key] = true
+		case v == isName:
+		case group[isData] > 0 || group.keyed() && group.doubtful() > 1:
+			data[key] = true
+		case v == isOpaque:
+			// Only a record, whose members differ in kind, vouches for a strange word.
+			data[key] = uniform || wasMap
+		}
+	}
+	return data
+}
+
+// namesIndex reports whether a member's name says that it is keyed by data.
+func namesIndex(member string) bool {
+	words := splitWords(member)
+	if len(words) == 0 {
+		return false
+	}
+	last := words[len(words)-1]
+	return people[last] || len(words) > 1 && slices.Contains([]string{"by", "per"}, words[len(words)-2])
+}
+
+// measures reports whether a member's name is that of a quantity which may
+// have a fraction, though every sample so far was whole.
+func measures(member string) bool {
+	words := splitWords(member)
+	return len(words) > 0 && quantities[words[len(words)-1]]
+}
