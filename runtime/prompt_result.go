@@ -1,0 +1,59 @@
+package runtime
+
+import (
+	"encoding/json"
+
+	"github.com/mcpgen/mcpgen/runtime/internal/wire"
+)
+
+// A Role says who speaks a message.
+type Role string
+
+// The two roles.
+const (
+	RoleUser      Role = "user"
+	RoleAssistant Role = "assistant"
+)
+
+// A PromptResult is a prompt with its arguments filled in.
+type PromptResult struct {
+	Description string          `json:"description,omitempty"`
+	Messages    []PromptMessage `json:"messages"`
+	Meta        json.RawMessage `json:"_meta,omitempty"`
+}
+
+// A PromptMessage is one message of a [PromptResult].
+type PromptMessage struct {
+	Role    Role    `json:"role"`
+	Content Content `json:"content"`
+}
+
+// Text returns the text of the messages, joined by newlines.
+func (r PromptResult) Text() string {
+	contents := make([]Content, len(r.Messages))
+	for i, m := range r.Messages {
+		contents[i] = m.Content
+	}
+	return wire.Freeze(joinText(contents))
+}
+
+func promptResultFrom(r wire.Result) *PromptResult {
+	result := &PromptResult{Description: r.Get("description").Text(), Meta: r.Get("_meta").Raw()}
+	for _, m := range r.Get("messages").Objects() {
+		for _, content := range messageContents(m.Get("content")) {
+			result.Messages = append(result.Messages, PromptMessage{Role(m.Get("role").Text()), content})
+		}
+	}
+	return result
+}
+
+// messageContents reads a message's content: a block, a list of blocks, or the bare string of a lax server.
+func messageContents(v wire.Value) []Content {
+	switch v.Kind() {
+	case '{':
+		return []Content{contentFrom(v.Object())}
+	case '"':
+		return []Content{TextContent(v.Text())}
+	}
+	return contentsFrom(v.Objects())
+}

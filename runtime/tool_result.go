@@ -1,0 +1,135 @@
+package runtime
+
+import (
+	"encoding/json"
+	"errors"
+	"log/slog"
+	"reflect"
+
+	"github.com/mcpgen/mcpgen/runtime/internal/wire"
+)
+
+// A ToolResult is a tool's reply. Every generated result embeds one.
+type ToolResult struct {
+	// Content holds the blocks meant for a person or a model.
+	Content []Content `json:"content"`
+	// Structured is the structured content as the server sent it, or nil.
+	Structured json.RawMessage `json:"structuredContent,omitempty"`
+	// IsError is set in the result that a [ToolError] holds.
+	IsError bool            `json:"isError,omitempty"`
+	Meta    json.RawMessage `json:"_meta,omitempty"`
+
+	// lenient takes decoding errors in place of the caller, under WithLenientOutput.
+	lenient *slog.Logger
+}
+
+// TextResult returns a result that holds text, for a fake or a test server.
+func TextResult(text string) *ToolResult {
+	return &ToolResult{Content: []Content{TextContent(text)}}
+}
+
+// ErrorResult returns a result that reports a tool's failure, for a fake or a test server.
+func ErrorResult(text string) *ToolResult {
+	return &ToolResult{Content: []Content{TextContent(text)}, IsError: true}
+}
+
+// JSONResult returns a result that holds v as structured content and again as text,
+// for a fake or a test server.
+func JSONResult(v any) (*ToolResult, error) {
+	data, err := json.Marshal(v)
+	if err != nil {
+		return nil, err
+	}
+	return &ToolResult{Content: []Content{TextContent(string(data))}, Structured: data}, nil
+}
+
+func toolResultFrom(r wire.Result) *ToolResult {
+	return &ToolResult{
+		Content:    contentsFrom(r.Content),
+		Structured: r.Get("structuredContent").Raw(),
+		IsError:    r.Get("isError").Bool(),
+		Meta:       r.Get("_meta").Raw(),
+	}
+}
+
+// Text returns the text blocks, joined by newlines.
+func (r ToolResult) Text() string { return wire.Freeze(joinText(r.Content)) }
+
+var errNoJSON = errors.New("the result holds no structured content and no JSON text; read it with Text")
+
+// Decode stores the result's JSON in v, which must be a pointer. That JSON is the structured
+// content, or else the text; several text blocks of JSON make an array.
+//
+// Servers often wrap their real result. Decode looks inside a lone string member that holds
+// JSON, and inside a lone "result" member, unless v is a struct with a field for that member.
+func (r ToolResult) Decode(v any) error {
+	data := wire.Value(r.payload())
+	if data == nil {
+		return errNoJSON
+	}
+	if inner := unwrap(data, v); inner != nil {
+		data = inner
+	}
+	return json.Unmarshal(data, v)
+}
+
+// unwrap returns the JSON inside a wrapper for which target has no place, or nil.
+func unwrap(data wire.Value, target any) wire.Value {
+	key, isString := data.FirstMember()
+	pointer := reflect.ValueOf(target)
+	if pointer.Kind() != reflect.Pointer || key != "result" && !isString {
+		return nil
+	}
+	members := data.Object()
+	if len(members) != 1 {
+		return nil
+	}
+	inner, want := members[0].Value, pointer.Type().Elem()
+	if want.Kind() == reflect.String {
+		return inner
+	}
+	freeForm := want.Kind() == reflect.Map || want.Kind() == reflect.Interface
+	if embedded := wire.Parse(inner.AppendText(nil)); embedded.Kind() == '{' || embedded.Kind() == '[' {
+		inner = embedded
+	} else if key != "result" || freeForm {
+		return nil
+	}
+	if trial := reflect.New(want); !freeForm && json.Unmarshal(data, trial.Interface()) == nil && !trial.Elem().IsZero() {
+		return nil
+	}
+	return inner
+}
+
+// payload returns the structured content, else the JSON in the text, else nil.
+func (r *ToolResult) payload() []byte {
+	if wire.Value(r.Structured).Present() {
+		return r.Structured
+	}
+	var values []wire.Value
+	for i := range r.Content {
+		if v := wire.Parse(joinText(r.Content[i : i+1])); v != nil {
+			values = append(values, v)
+		}
+	}
+	switch len(values) {
+	case 0:
+		return r.Structured
+	case 1:
+		return values[0]
+	}
+	list := []byte{'['}
+	for _, v := range values {
+		list = append(append(list, v...), ',')
+	}
+	list[len(list)-1] = ']'
+	return list
+}
+
+// tolerate logs a decoding error and drops it, if the session is lenient.
+func (r *ToolResult) tolerate(err error) error {
+	if err == nil || r.lenient == nil {
+		return err
+	}
+	r.lenient.Warn("mcp: a result departs from its schema", "error", err)
+	return nil
+}
