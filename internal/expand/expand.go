@@ -1,0 +1,65 @@
+// Package expand replaces ${NAME}, ${NAME:-default} and ${env:NAME} in configuration text.
+// A dollar sign in any other position is ordinary text, and a value is never expanded again.
+package expand
+
+import (
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/mcpgen/mcpgen/runtime"
+)
+
+var reference = regexp.MustCompile(`\$\{[^{}]+\}`)
+
+// An Expander expands any number of strings, so that one error can name every missing variable.
+// The zero value reads the process's environment.
+type Expander struct {
+	// Lookup finds a variable. It gets the text between the braces without "env:" and the default,
+	// so it may also serve names such as "workspaceFolder" or "input:key". Nil means os.LookupEnv.
+	Lookup func(name string) (string, bool)
+
+	missing []string
+}
+
+// Expand returns s with its references replaced. A default applies when the variable is unset or
+// empty. A variable that is unset and has no default is reported by [Expander.Err].
+func (e *Expander) Expand(s string) string {
+	lookup := e.Lookup
+	if lookup == nil {
+		lookup = os.LookupEnv
+	}
+	return reference.ReplaceAllStringFunc(s, func(ref string) string {
+		name, fallback, hasFallback := strings.Cut(ref[len("${"):len(ref)-len("}")], ":-")
+		name = strings.TrimPrefix(name, "env:")
+		value, ok := lookup(name)
+		if value == "" && hasFallback {
+			return fallback
+		}
+		if !ok && !slices.Contains(e.missing, name) {
+			e.missing = append(e.missing, name)
+		}
+		return value
+	})
+}
+
+// Err returns a [*runtime.MissingEnvError] that names the variables missed so far, or nil.
+func (e *Expander) Err() error {
+	if len(e.missing) == 0 {
+		return nil
+	}
+	return &runtime.MissingEnvError{Names: slices.Sorted(slices.Values(e.missing))}
+}
+
+// String expands one string from the process's environment.
+func String(s string) (string, error) {
+	var e Expander
+	expanded := e.Expand(s)
+	return expanded, e.Err()
+}
+
+// Literal returns what is left of s without its references.
+func Literal(s string) string {
+	return reference.ReplaceAllString(s, "")
+}
