@@ -3,12 +3,11 @@ package learn
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
 	"fmt"
 	"maps"
 	"slices"
 
-	"github.com/tailscale/hujson"
+	"github.com/mcpgen/mcpgen/internal/jsonfile"
 )
 
 const outputsVersion = 1
@@ -19,14 +18,11 @@ type outputsFile struct {
 	Tools   map[string]json.RawMessage `json:"tools"`
 }
 
-// ParseOutputs reads the text of outputs.json, and returns its schemas by tool.
-func ParseOutputs(text []byte) (map[string]json.RawMessage, error) {
-	parsed, err := hujson.Parse(text)
+// ParseOutputs reads outputs.json, and returns its schemas by tool.
+func ParseOutputs(data []byte) (map[string]json.RawMessage, error) {
+	text, err := jsonfile.Decode(data)
 	if err != nil {
-		return nil, fmt.Errorf("not valid JSON: %w", err)
-	}
-	if !parsed.IsStandard() {
-		return nil, errors.New(`comments and trailing commas would be lost when the file is next written; remove them, and keep notes in "description"`)
+		return nil, err
 	}
 	var file outputsFile
 	dec := json.NewDecoder(bytes.NewReader(text))
@@ -48,10 +44,5 @@ func ParseOutputs(text []byte) (map[string]json.RawMessage, error) {
 
 // MarshalOutputs returns the text of an outputs.json that holds schemas.
 func MarshalOutputs(schemas map[string]json.RawMessage) ([]byte, error) {
-	var text bytes.Buffer
-	enc := json.NewEncoder(&text)
-	enc.SetEscapeHTML(false)
-	enc.SetIndent("", "  ")
-	err := enc.Encode(outputsFile{Version: outputsVersion, Tools: schemas})
-	return text.Bytes(), err
+	return jsonfile.Encode(outputsFile{Version: outputsVersion, Tools: schemas})
 }

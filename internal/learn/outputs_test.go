@@ -29,7 +29,6 @@ func TestOutputsRoundTrip(t *testing.T) {
 func TestBadOutputs(t *testing.T) {
 	for text, want := range map[string]string{
 		"{\n\"tools\": {]}":          "line 2",
-		`{"tools":{}} // mine`:       "comments",
 		`{"version":2,"shapes":{}}`:  "update mcpgen",
 		`{"search":{"type":"null"}}`: `unknown field "search"`,
 		`{"tools":{"a":[]}}`:         `tool "a"`,
