@@ -1,0 +1,156 @@
+package codec
+
+import (
+	"bytes"
+	"fmt"
+	"math"
+	"strconv"
+	"strings"
+)
+
+// Int codes a JSON integer. It also reads whole numbers written as 3.0 or 1e3.
+func Int(p *int64, c *Coder) {
+	if !c.decoding {
+		c.out = strconv.AppendInt(c.out, *p, 10)
+		return
+	}
+	if !startsNumber(c.peek()) {
+		c.mismatch("an integer")
+		return
+	}
+	text := c.readNumber()
+	if n, scale, ok := shortDecimal(text, 18); ok && scale == 0 {
+		*p = n
+	} else if n, ok := wholeNumber(string(text)); ok {
+		*p = n
+	} else {
+		c.reject("got %.40s, want an integer that fits int64", text)
+	}
+}
+
+// Float codes a JSON number. A whole number is written without a fraction or
+// exponent. Reading an integer that float64 would round is a problem.
+func Float(p *float64, c *Coder) {
+	if !c.decoding {
+		c.writeFloat(*p)
+		return
+	}
+	if !startsNumber(c.peek()) {
+		c.mismatch("a number")
+		return
+	}
+	text := c.readNumber()
+	// Both operands are exact, so their quotient is rounded correctly.
+	if n, scale, ok := shortDecimal(text, 15); ok && n != 0 {
+		*p = float64(n) / math.Pow10(scale)
+		return
+	}
+	f, err := strconv.ParseFloat(string(text), 64)
+	if err != nil {
+		c.reject("got %.40s, want a number that fits float64", text)
+		return
+	}
+	if *p = f; rounded(text, f) {
+		c.report("float64 rounds the integer %.40s; bind this member to int64 in mcpgen.yaml", text)
+	}
+}
+
+// rounded reports whether text is an integer that f does not preserve.
+func rounded(text []byte, f float64) bool {
+	return math.Abs(f) >= 1<<53 && !bytes.ContainsAny(text, ".eE") &&
+		strconv.FormatFloat(f, 'f', -1, 64) != string(text)
+}
+
+func (c *Coder) writeFloat(f float64) {
+	if math.IsNaN(f) || math.IsInf(f, 0) {
+		c.fail(fmt.Errorf("JSON has no number %v", f))
+		return
+	}
+	format := byte('f')
+	if size := math.Abs(f); size != 0 && (size < 1e-6 || size >= 1e21) {
+		format = 'e'
+	}
+	c.out = strconv.AppendFloat(c.out, f, format, -1, 64)
+}
+
+func isDigit(b byte) bool { return b-'0' <= 9 }
+
+func startsNumber(b byte) bool { return b == '-' || isDigit(b) }
+
+// readNumber checks the number that starts at the cursor and returns its bytes.
+func (c *Coder) readNumber() []byte {
+	data, start := c.data, c.pos
+	i := start
+	accept := func(a, b byte) bool {
+		ok := i < len(data) && (data[i] == a || data[i] == b)
+		if ok {
+			i++
+		}
+		return ok
+	}
+	digits := func() bool {
+		from := i
+		for i < len(data) && isDigit(data[i]) {
+			i++
+		}
+		return i > from
+	}
+	accept('-', '-')
+	ok := accept('0', '0') || digits()
+	if ok && accept('.', '.') {
+		ok = digits()
+	}
+	if ok && accept('e', 'E') {
+		accept('+', '-')
+		ok = digits()
+	}
+	if c.pos = i; !ok {
+		c.syntaxError()
+		return nil
+	}
+	return data[start:i]
+}
+
+// shortDecimal reads a number of at most limit bytes and no exponent as n / 10^scale.
+func shortDecimal(text []byte, limit int) (n int64, scale int, ok bool) {
+	if len(text) == 0 || len(text) > limit {
+		return 0, 0, false
+	}
+	for i, b := range text {
+		switch {
+		case isDigit(b):
+			n = n*10 + int64(b-'0')
+		case b == '.':
+			scale = len(text) - i - 1
+		case i > 0:
+			return 0, 0, false
+		}
+	}
+	if text[0] == '-' {
+		n = -n
+	}
+	return n, scale, true
+}
+
+// wholeNumber reads any spelling of an int64, exactly.
+func wholeNumber(text string) (int64, bool) {
+	mantissa, exponent, hasExponent := strings.Cut(strings.ToLower(text), "e")
+	whole, fraction, _ := strings.Cut(mantissa, ".")
+	digits := strings.TrimRight(whole+fraction, "0")
+	if digits == "" || digits == "-" {
+		return 0, true
+	}
+	zeros := int64(len(whole) - len(digits))
+	if hasExponent {
+		e, err := strconv.ParseInt(exponent, 10, 32)
+		if err != nil {
+			return 0, false
+		}
+		zeros += e
+	}
+	if zeros < 0 || zeros > 18 {
+		return 0, false
+	}
+	n, err := strconv.ParseInt(digits+strings.Repeat("0", int(zeros)), 10, 64)
+	return n, err == nil
+}

@@ -1,0 +1,233 @@
+package codec
+
+import (
+	"bytes"
+	"encoding/json"
+	"fmt"
+	"slices"
+	"strings"
+)
+
+// A Variant is one form that a union can take.
+type Variant struct {
+	name          string
+	slot          Slot
+	tag, tagValue string
+}
+
+// Untagged is a variant that is recognised by its shape. The name is its field's.
+func Untagged(name string, s Slot) Variant { return Variant{name: name, slot: s} }
+
+// Tagged is a variant that applies only to objects whose member tag holds the given JSON.
+func Tagged(name string, s Slot, tag, value string) Variant {
+	return Variant{name: name, slot: s, tag: tag, tagValue: value}
+}
+
+// A trial is an attempt to decode a variant. It ends at the first problem.
+type trial struct {
+	active bool
+	fit
+	// choices remembers what nested unions chose, or each level of nesting
+	// would multiply the attempts.
+	choices map[unionAt]int
+}
+
+// A fit measures what a variant made of a value that it could decode.
+type fit struct {
+	doubts  int   // departures that decoding tolerates, such as unknown enum values
+	dropped []int // ascending offsets of the values that it would not write back
+}
+
+type unionAt struct {
+	name string
+	pos  int
+}
+
+const noVariant = -1
+
+// Union codes a value that is exactly one of the variants, or else raw.
+// Decoding chooses by tag, then by which variant keeps the most of the value.
+// What fits no variant, or is split between several, goes to raw.
+func (c *Coder) Union(name string, raw *json.RawMessage, variants ...Variant) {
+	if !c.decoding {
+		c.writeUnion(name, *raw, variants)
+		return
+	}
+	*raw = nil
+	for _, v := range variants {
+		if !v.slot.unset {
+			c.clear(v.slot)
+		}
+	}
+	if c.peek() == 'n' {
+		c.mismatch("a value of " + name)
+		return
+	}
+	at := unionAt{name, c.pos}
+	choice, known := c.trial.choices[at]
+	if !known {
+		var decoded bool
+		choice, decoded = c.choose(variants)
+		if c.trial.active {
+			if c.trial.choices == nil {
+				c.trial.choices = map[unionAt]int{}
+			}
+			c.trial.choices[at] = choice
+		}
+		if decoded {
+			return
+		}
+	}
+	if choice == noVariant {
+		c.trial.doubts++
+		*raw = bytes.Clone(c.readRaw())
+	} else if !c.halted {
+		c.Value(variants[choice].slot)
+	}
+}
+
+// choose picks a variant. A perfect fit is left decoded; otherwise nothing is consumed.
+func (c *Coder) choose(variants []Variant) (choice int, decoded bool) {
+	start := c.pos
+	choice, byTag := noVariant, noVariant
+	var fits []fit
+	var best fit
+	var tag string
+	var tagValue []byte
+	for i := 0; i < len(variants) && !c.halted; i++ {
+		v := &variants[i]
+		if v.tagValue != "" {
+			if tagValue == nil || v.tag != tag {
+				tag, tagValue = v.tag, c.lookAhead(v.tag)
+			}
+			if !sameJSON(tagValue, v.tagValue) {
+				continue
+			}
+			if byTag == noVariant {
+				byTag = i
+			}
+		}
+		f, ok := c.try(v.slot)
+		if ok && f.doubts == 0 && (len(f.dropped) == 0 || i == byTag && !rivalled(variants, i)) {
+			c.trial.dropped = append(c.trial.dropped, f.dropped...)
+			return i, true
+		}
+		c.pos = start
+		c.clear(v.slot)
+		if !ok {
+			continue
+		}
+		fits = append(fits, f)
+		if choice == noVariant || f.doubts < best.doubts || f.doubts == best.doubts && len(f.dropped) < len(best.dropped) {
+			choice, best = i, f
+		}
+	}
+	if choice == noVariant {
+		return byTag, false
+	}
+	if slices.ContainsFunc(fits, best.losesTo) {
+		return noVariant, false
+	}
+	return choice, false
+}
+
+// rivalled reports whether another variant could apply where the tag of variants[i] does.
+func rivalled(variants []Variant, i int) bool {
+	for j := range variants {
+		if j != i && (variants[j].tag != variants[i].tag || variants[j].tagValue == variants[i].tagValue) {
+			return true
+		}
+	}
+	return false
+}
+
+// losesTo reports whether f drops a value that an equally sound fit keeps.
+func (f fit) losesTo(other fit) bool {
+	return other.doubts == f.doubts && slices.ContainsFunc(f.dropped, func(pos int) bool {
+		_, both := slices.BinarySearch(other.dropped, pos)
+		return !both
+	})
+}
+
+// try decodes s, giving up at the first problem.
+func (c *Coder) try(s Slot) (f fit, ok bool) {
+	if c.halted {
+		return f, false
+	}
+	outer, depth := c.trial, c.depth
+	c.trial.active, c.trial.fit = true, fit{}
+	c.Value(s)
+	f, ok = c.trial.fit, !c.halted
+	c.trial.active, c.trial.fit = outer.active, outer.fit
+	c.halted, c.depth, c.rejected = c.err != nil, depth, 0
+	return f, ok
+}
+
+// drop skips a value that has no place in the Go type.
+func (c *Coder) drop() {
+	if c.peek(); c.trial.active {
+		c.trial.dropped = append(c.trial.dropped, c.pos)
+	}
+	c.readRaw()
+}
+
+// weighNull counts a null that m would not write back against the variant on trial.
+func (c *Coder) weighNull(m *Member) {
+	if _, kept := m.slot.target.(threeState); m.role == optional && !kept {
+		c.trial.dropped = append(c.trial.dropped, c.pos)
+	} else if m.role == required && !m.slot.nullable {
+		c.trial.doubts++
+	}
+}
+
+var null = []byte("null")
+
+// clear makes the pointer, slice or map in s nil.
+func (c *Coder) clear(s Slot) { c.within(null, s) }
+
+// lookAhead returns a member of the object at the cursor, or no bytes, without consuming it.
+func (c *Coder) lookAhead(name string) []byte {
+	start, depth, value := c.pos, c.depth, []byte{}
+	for ok := c.peek() == '{' && c.open('}'); ok; ok = c.more('}') {
+		if string(c.readKey()) == name {
+			value = c.readRaw()
+			break
+		}
+		c.readRaw()
+	}
+	c.pos, c.depth = start, depth
+	return value
+}
+
+func (c *Coder) writeUnion(name string, raw json.RawMessage, variants []Variant) {
+	set, last := 0, noVariant
+	for i := range variants {
+		if !variants[i].slot.unset {
+			set, last = set+1, i
+		}
+	}
+	switch {
+	case set == 1 && raw == nil:
+		c.Value(variants[last].slot)
+	case set == 0 && raw != nil:
+		c.writeRaw(raw)
+	default:
+		c.fail(fmt.Errorf("%s needs exactly one variant set, but has %s", name, setVariants(raw, variants)))
+	}
+}
+
+func setVariants(raw json.RawMessage, variants []Variant) string {
+	var names []string
+	for _, v := range variants {
+		if !v.slot.unset {
+			names = append(names, v.name)
+		}
+	}
+	if raw != nil {
+		names = append(names, "Raw")
+	}
+	if names == nil {
+		return "none"
+	}
+	return strings.Join(names, " and ")
+}
