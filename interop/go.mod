@@ -5,6 +5,7 @@ go 1.26.0
 require github.com/mcpgen/mcpgen v0.0.0
 
 require (
+	github.com/dlclark/regexp2 v1.11.0 // indirect
 	github.com/google/jsonschema-go v0.4.3 // indirect
 	github.com/segmentio/encoding v0.5.4 // indirect
 	golang.org/x/sync v0.23.0 // indirect

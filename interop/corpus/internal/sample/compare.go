@@ -1,0 +1,134 @@
+package sample
+
+import (
+	"encoding/json"
+	"fmt"
+	"maps"
+	"math/big"
+	"slices"
+)
+
+// Direction says whether a value is a tool's input or its output.
+type Direction bool
+
+// The directions.
+const (
+	Input  Direction = false
+	Output Direction = true
+)
+
+// Diff returns the first way in which got departs from want, or nil. Numbers
+// are compared by value. Got may lack the members that root does not describe,
+// and the nulls that mean absent.
+func Diff(root *Schema, dir Direction, want, got any) error {
+	return dir.diff(conjunction{root}, "", want, got)
+}
+
+func (dir Direction) diff(schemas conjunction, path string, want, got any) error {
+	switch want := want.(type) {
+	case map[string]any:
+		if got, ok := got.(map[string]any); ok {
+			return dir.diffObjects(schemas.applyingTo(want), path, want, got)
+		}
+	case []any:
+		if got, ok := got.([]any); ok && len(got) == len(want) {
+			c := schemas.applyingTo(want)
+			for i := range want {
+				if err := dir.diff(c.item(i), fmt.Sprint(path, "/", i), want[i], got[i]); err != nil {
+					return err
+				}
+			}
+			return nil
+		}
+	case json.Number:
+		if got, ok := got.(json.Number); ok && exact(want).Cmp(exact(got)) == 0 {
+			return nil
+		}
+	default:
+		if want == got {
+			return nil
+		}
+	}
+	return fmt.Errorf("%s: %s came back as %s", path, brief(want), brief(got))
+}
+
+func exact(n json.Number) *big.Rat {
+	r, _ := new(big.Rat).SetString(string(n))
+	return r
+}
+
+func brief(v any) string {
+	data, err := json.Marshal(v)
+	if err != nil {
+		return err.Error()
+	}
+	return fmt.Sprintf("%.120s", data)
+}
+
+func (dir Direction) diffObjects(c conjunction, path string, want, got map[string]any) error {
+	for _, name := range slices.Sorted(maps.Keys(want)) {
+		if member, ok := got[name]; ok {
+			if err := dir.diff(c.member(name), path+"/"+name, want[name], member); err != nil {
+				return err
+			}
+		} else if !dir.mayDrop(c, path == "", name, want[name]) {
+			return fmt.Errorf("%s/%s: %s was dropped", path, name, brief(want[name]))
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(got)) {
+		if _, ok := want[name]; !ok {
+			return fmt.Errorf("%s/%s: %s was added", path, name, brief(got[name]))
+		}
+	}
+	return nil
+}
+
+func (dir Direction) mayDrop(c conjunction, root bool, name string, v any) bool {
+	described := c.member(name)
+	declared := slices.ContainsFunc(c, func(s *Schema) bool { return s.Properties[name] != nil })
+	switch {
+	case c.requires(name) || c.freeForm(root):
+		return false
+	case len(described) == 0:
+		return true
+	case v != nil || !declared:
+		return false
+	}
+	// An optional input keeps null apart from absent, unless null is its default or it is an any.
+	described = described.applyingTo(nil)
+	return dir == Output || described.open() || slices.ContainsFunc(described, func(s *Schema) bool {
+		return s.Default != nil && *s.Default == nil
+	})
+}
+
+// Untyped returns the schemas that give a type to a part of value that masked
+// holds as mask. Each entry lists all the schemas of one such part.
+func Untyped(root *Schema, value, masked any, mask string) [][]*Schema {
+	var found [][]*Schema
+	var walk func(schemas conjunction, value, masked any)
+	walk = func(schemas conjunction, value, masked any) {
+		switch masked := masked.(type) {
+		case string:
+			if masked != mask {
+				return
+			}
+			if c := schemas.applyingTo(value); !c.open() {
+				found = append(found, c)
+			}
+		case map[string]any:
+			members, _ := value.(map[string]any)
+			c := schemas.applyingTo(value)
+			for name, member := range members {
+				walk(c.member(name), member, masked[name])
+			}
+		case []any:
+			list, _ := value.([]any)
+			c := schemas.applyingTo(value)
+			for i := range min(len(list), len(masked)) {
+				walk(c.item(i), list[i], masked[i])
+			}
+		}
+	}
+	walk(conjunction{root}, value, masked)
+	return found
+}
