@@ -1,0 +1,223 @@
+package schema
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+)
+
+// A kindSet has a bit for each Kind, and one for null. The Number bit stands
+// for numbers with a fraction, so that sets intersect as types do.
+type kindSet uint8
+
+const (
+	nullKind kindSet = 1 << (Object + 1)
+	anyKind          = nullKind<<1 - 1
+)
+
+func (k Kind) set() kindSet { return 1 << k }
+
+var kindsOfType = map[any]kindSet{
+	"string": String.set(), "boolean": Boolean.set(), "integer": Integer.set(), "number": Integer.set() | Number.set(),
+	"array": Array.set(), "object": Object.set(), "null": nullKind,
+}
+
+func kindOfValue(value any) kindSet {
+	switch value := value.(type) {
+	case string:
+		return String.set()
+	case bool:
+		return Boolean.set()
+	case json.Number:
+		if isInteger(canonicalNumber(value)) {
+			return Integer.set()
+		}
+		return Number.set()
+	case []any:
+		return Array.set()
+	case map[string]any:
+		return Object.set()
+	}
+	return nullKind
+}
+
+// merge turns alternatives into forms, joining scalars of one kind.
+func (d *Document) merge(found []alternative) *Shape {
+	shape := &Shape{}
+	var scalars [Array]scalar
+	var composites []*Form
+	listed := map[*Form]bool{}
+	for _, a := range found {
+		values, hasValues := a.values()
+		kinds := a.kinds(values, hasValues)
+		if kinds == anyKind {
+			return &Shape{Open: true}
+		}
+		shape.Nullable = shape.Nullable || kinds&nullKind != 0
+		for kind := String; kind <= Object; kind++ {
+			accepts := kind.set()
+			if kind == Number {
+				accepts |= Integer.set()
+			}
+			if kinds&kind.set() == 0 || kind == Integer && kinds&Number.set() != 0 {
+				continue
+			}
+			own := slices.DeleteFunc(slices.Clone(values), func(v EnumValue) bool { return kindOfValue(v.Value)&accepts == 0 })
+			if hasValues && len(own) == 0 {
+				continue
+			}
+			if kind < Array {
+				scalars[kind].join(kind, a, own)
+			} else if form := d.composite(kind, a, own); !listed[form] {
+				listed[form] = true
+				composites = append(composites, form)
+			}
+		}
+	}
+	for _, s := range scalars {
+		if s.form != nil {
+			shape.Forms = append(shape.Forms, s.form)
+		}
+	}
+	slices.SortStableFunc(composites, func(a, b *Form) int { return cmp.Compare(a.Kind, b.Kind) })
+	shape.Forms = append(shape.Forms, composites...)
+	return shape
+}
+
+// kinds returns the kinds of value that a allows.
+func (a alternative) kinds(values []EnumValue, hasValues bool) kindSet {
+	declared, implied := anyKind, kindSet(0)
+	for _, n := range a.atoms {
+		if n.never {
+			return 0
+		}
+		if types := n.values("type"); types != nil {
+			var own kindSet
+			for _, t := range types {
+				own |= kindsOfType[t]
+			}
+			declared &= own
+		}
+		if n.has(objectKeywords...) {
+			implied |= Object.set()
+		}
+		if n.has(arrayKeywords...) {
+			implied |= Array.set()
+		}
+	}
+	switch {
+	case declared != anyKind:
+		return declared
+	case hasValues:
+		var kinds kindSet
+		for _, v := range values {
+			kinds |= kindOfValue(v.Value)
+		}
+		return kinds
+	case implied != 0:
+		return implied
+	}
+	return anyKind
+}
+
+// values returns what every enum and const of a allows, if it has any.
+func (a alternative) values() (values []EnumValue, limited bool) {
+	for _, n := range a.atoms {
+		if !n.has(valueKeywords...) {
+			continue
+		}
+		own := n.values("enum")
+		if value, ok := n.Keywords["const"]; ok {
+			own = []any{value}
+		}
+		allowed := make(map[string]bool, len(own))
+		for _, value := range own {
+			v := EnumValue{Value: value, Literal: Literal(value)}
+			if !limited && !allowed[v.Literal] {
+				values = append(values, v)
+			}
+			allowed[v.Literal] = true
+		}
+		values = slices.DeleteFunc(values, func(v EnumValue) bool { return !allowed[v.Literal] })
+		if limited = true; len(values) == 1 && len(own) == 1 && len(a.atoms) > 1 {
+			values[0].Doc = cmp.Or(n.Text("description"), n.Text("title"))
+		}
+	}
+	return values, limited
+}
+
+func (a alternative) with(keywords ...string) []*Node {
+	return slices.DeleteFunc(slices.Clone(a.atoms), func(n *Node) bool { return !n.has(keywords...) })
+}
+
+// def names the innermost definition that brought in every atom with one of the keywords.
+func (a alternative) def(keywords ...string) string {
+	first, last := -1, -1
+	for i, n := range a.atoms {
+		if n.has(keywords...) {
+			if last = i; first < 0 {
+				first = i
+			}
+		}
+	}
+	for _, s := range a.spans {
+		if s.from <= first && last < s.to {
+			return s.def
+		}
+	}
+	return ""
+}
+
+func (a alternative) format() string {
+	for _, n := range a.atoms {
+		switch format := n.Text("format"); {
+		case n.Text("contentEncoding") == Base64 || format == "byte" || format == Base64:
+			return Base64
+		case format == DateTime:
+			return DateTime
+		}
+	}
+	return ""
+}
+
+func (a alternative) isConst(values []EnumValue) bool {
+	return len(values) == 1 && len(a.with("const")) > 0
+}
+
+// A scalar gathers the alternatives of one scalar kind.
+type scalar struct {
+	form   *Form
+	open   bool
+	listed map[string]bool
+}
+
+func (s *scalar) join(kind Kind, a alternative, values []EnumValue) {
+	own := Form{Kind: kind, Label: a.label, Const: a.isConst(values)}
+	if len(values) > 0 {
+		own.Def = a.def(valueKeywords...)
+	} else if s.open = true; kind == String {
+		own.Format = a.format()
+	}
+	if s.form == nil {
+		s.form, s.listed = &own, map[string]bool{}
+	}
+	f := s.form
+	f.Nodes = append(f.Nodes, a.atoms...)
+	for _, v := range values {
+		if !s.listed[v.Literal] {
+			s.listed[v.Literal] = true
+			f.Enum = append(f.Enum, v)
+		}
+	}
+	f.Suggested = s.open && f.Enum != nil
+	f.Const = f.Const && own.Const && len(f.Enum) == 1
+	keepIfSame(&f.Def, own.Def)
+	keepIfSame(&f.Label, own.Label)
+	keepIfSame(&f.Format, own.Format)
+}
+
+func keepIfSame(kept *string, other string) {
+	if *kept != other {
+		*kept = ""
+	}
+}
