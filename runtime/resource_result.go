@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/mcpgen/mcpgen/runtime/codec"
 	"github.com/mcpgen/mcpgen/runtime/internal/wire"
 )
 
@@ -33,7 +34,7 @@ func (r ResourceResult) Decode(v any) error {
 	if data == nil {
 		return errors.New("the resource's text is not JSON; read it with Text")
 	}
-	return json.Unmarshal(data, v)
+	return codec.Unmarshal(data, v)
 }
 
 func resourceResultFrom(r wire.Result) (*ResourceResult, error) {

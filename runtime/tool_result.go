@@ -6,6 +6,7 @@ import (
 	"log/slog"
 	"reflect"
 
+	"github.com/mcpgen/mcpgen/runtime/codec"
 	"github.com/mcpgen/mcpgen/runtime/internal/wire"
 )
 
@@ -36,7 +37,7 @@ func ErrorResult(text string) *ToolResult {
 // JSONResult returns a result that holds v as structured content and again as text,
 // for a fake or a test server.
 func JSONResult(v any) (*ToolResult, error) {
-	data, err := json.Marshal(v)
+	data, err := codec.Append(nil, v)
 	if err != nil {
 		return nil, err
 	}
@@ -70,7 +71,7 @@ func (r ToolResult) Decode(v any) error {
 	if inner := unwrap(data, v); inner != nil {
 		data = inner
 	}
-	return json.Unmarshal(data, v)
+	return codec.Unmarshal(data, v)
 }
 
 // unwrap returns the JSON inside a wrapper for which target has no place, or nil.
@@ -94,7 +95,7 @@ func unwrap(data wire.Value, target any) wire.Value {
 	} else if key != "result" || freeForm {
 		return nil
 	}
-	if trial := reflect.New(want); !freeForm && json.Unmarshal(data, trial.Interface()) == nil && !trial.Elem().IsZero() {
+	if trial := reflect.New(want); !freeForm && codec.Unmarshal(data, trial.Interface()) == nil && !trial.Elem().IsZero() {
 		return nil
 	}
 	return inner

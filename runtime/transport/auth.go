@@ -20,7 +20,7 @@ type Authorizer interface {
 
 type userKey struct{}
 
-// AllowUser returns a context in which [AwaitUser] succeeds, by calling pause.
+// AllowUser returns a context in which [AwaitUser] succeeds, by calling pause, or fails if that is nil.
 // The session engine uses it for requests that a caller is waiting for.
 func AllowUser(ctx context.Context, pause func() (resume func())) context.Context {
 	return context.WithValue(ctx, userKey{}, pause)
@@ -30,8 +30,8 @@ func AllowUser(ctx context.Context, pause func() (resume func())) context.Contex
 // time to log in. Deadlines that the caller set keep running. It reports false for
 // notifications, teardown and background streams, which must not start a login.
 func AwaitUser(ctx context.Context) (resume func(), ok bool) {
-	pause, ok := ctx.Value(userKey{}).(func() func())
-	if !ok {
+	pause, _ := ctx.Value(userKey{}).(func() func())
+	if pause == nil {
 		return func() {}, false
 	}
 	return pause(), true

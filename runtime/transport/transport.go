@@ -50,6 +50,8 @@ type Message struct {
 	Method string
 	// Version is the protocol revision in force, and empty before one is agreed.
 	Version string
+	// Stateless says that this revision has neither sessions nor resumable streams.
+	Stateless bool
 	// Header holds the HTTP headers that belong to this message alone.
 	Header http.Header
 	// Busy says that other requests are in flight, so that batching writes may pay.
@@ -69,6 +71,8 @@ type Profile struct {
 	Credentials bool
 	// Redact, if set, masks the connection's secrets in text bound for an error or a log.
 	Redact func(string) string
+	// Stderr, if set, returns the end of the server's own log, to explain its silence.
+	Stderr func() string
 }
 
 // A Profiler is a [Conn] with a [Profile].

@@ -1,0 +1,32 @@
+GOLANGCI_LINT_VERSION := v2.14.0
+GOLANGCI_LINT := $(CURDIR)/bin/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-lint
+
+# The race detector needs a C compiler on Linux and Windows.
+RACE := $(if $(filter 1,$(shell go env CGO_ENABLED)),-race)
+
+.PHONY: test lint golden interop bench
+
+test:
+	$(if $(RACE),,@echo "No C compiler was found: testing without the race detector.")
+	go test $(RACE) ./...
+
+lint: $(GOLANGCI_LINT)
+	go vet ./...
+	GOOS=windows go vet ./...
+	GOOS=darwin go vet ./...
+	cd interop && go vet ./...
+	$(GOLANGCI_LINT) run
+	cd interop && $(GOLANGCI_LINT) run
+
+$(GOLANGCI_LINT):
+	GOBIN=$(dir $@) go install github.com/golangci/golangci-lint/v2/cmd/golangci-lint@$(GOLANGCI_LINT_VERSION)
+
+golden:
+	go test ./golden -update
+
+# The test cache cannot see the programs that these tests build and run.
+interop:
+	cd interop && go test -count=1 -timeout 60m ./...
+
+bench:
+	cd interop && go run ./bench

@@ -1,0 +1,173 @@
+// Package streamable is the Streamable HTTP transport: one POST a message,
+// answered by a JSON body or by an event stream.
+package streamable
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"net/http"
+	"sync"
+	"time"
+
+	"github.com/mcpgen/mcpgen/runtime/internal/eventstream"
+	"github.com/mcpgen/mcpgen/runtime/internal/httplink"
+	"github.com/mcpgen/mcpgen/runtime/transport"
+)
+
+const (
+	sessionHeader = "Mcp-Session-Id"
+	versionHeader = "Mcp-Protocol-Version"
+	deleteTimeout = 2 * time.Second
+)
+
+var (
+	acceptBoth = []string{"application/json, " + eventstream.MediaType}
+	jsonType   = []string{"application/json"}
+)
+
+// Transport dials Streamable HTTP connections.
+type Transport httplink.Config
+
+// Dial makes no request: the first message does.
+func (t *Transport) Dial(_ context.Context, r transport.Receiver) (transport.Conn, error) {
+	link, err := httplink.Open(httplink.Config(*t), "http")
+	if err != nil {
+		return nil, err
+	}
+	if err := httplink.CheckHeader(http.Header{sessionHeader: {t.SessionID}}); err != nil {
+		return nil, err
+	}
+	link.Secrets.Add(t.SessionID)
+	return &conn{link: link, receiver: r, sessionID: t.SessionID, given: t.SessionID != ""}, nil
+}
+
+type conn struct {
+	link     *httplink.Link
+	receiver transport.Receiver
+	drain    httplink.Drain
+	given    bool
+
+	mu        sync.Mutex
+	sessionID string
+	version   string
+	detached  bool
+	listened  eventstream.Position
+}
+
+func (c *conn) Profile() transport.Profile {
+	p := c.link.Profile()
+	p.Headers, p.Exchanges = true, true
+	return p
+}
+
+func (c *conn) SessionID() (string, bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.sessionID, c.given
+}
+
+func (c *conn) Detach() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.detached = true
+}
+
+// header returns the headers of a request that concerns m.
+func (c *conn) header(m *transport.Message) http.Header {
+	header := c.link.Header(m.Header)
+	version := m.Version
+	if !m.Stateless {
+		c.mu.Lock()
+		if version != "" {
+			c.version = version // for the GET and the DELETE, which carry no message
+		}
+		version = c.version
+		if c.sessionID != "" {
+			header[sessionHeader] = []string{c.sessionID}
+		}
+		c.mu.Unlock()
+	}
+	if version != "" {
+		header[versionHeader] = []string{version}
+	}
+	return header
+}
+
+func (c *conn) Send(ctx context.Context, m *transport.Message) error {
+	header := c.header(m)
+	header["Accept"], header["Content-Type"] = acceptBoth, jsonType
+	exchange := httplink.NewExchange(ctx)
+	resp, err := c.link.Do(exchange.Context, http.MethodPost, c.link.URL, header, m.Data)
+	if err != nil {
+		exchange.End()
+		return err
+	}
+	if id := resp.Header.Get(sessionHeader); id != "" && m.Method == "initialize" {
+		c.link.Secrets.Add(id)
+		c.mu.Lock()
+		c.sessionID = id
+		c.mu.Unlock()
+	}
+	switch {
+	case m.ID == 0:
+		c.drain.Finish(exchange, resp, false)
+		return nil
+	case eventstream.Is(resp):
+		return c.awaitReply(ctx, m, exchange, resp)
+	}
+	defer c.drain.Finish(exchange, resp, true)
+	return c.readReply(m, resp)
+}
+
+func (c *conn) readReply(m *transport.Message, resp *http.Response) error {
+	body, err := readBody(resp)
+	if err != nil {
+		return fmt.Errorf("reading the reply: %w", err)
+	}
+	if !c.receiver.Receive(body, m.ID) {
+		return transport.Mark(c.link.RefusalWith(resp, body), transport.ErrNoReply)
+	}
+	return nil
+}
+
+func readBody(resp *http.Response) ([]byte, error) {
+	if resp.ContentLength > transport.MaxMessageSize {
+		return nil, transport.ErrTooLarge
+	}
+	if resp.ContentLength >= 0 {
+		body := make([]byte, resp.ContentLength)
+		_, err := io.ReadFull(resp.Body, body)
+		return body, err
+	}
+	body, err := io.ReadAll(io.LimitReader(resp.Body, transport.MaxMessageSize+1))
+	if len(body) > transport.MaxMessageSize {
+		return nil, transport.ErrTooLarge
+	}
+	return body, err
+}
+
+// Close ends the server's session as a courtesy: a server that will not hear of it is no error.
+func (c *conn) Close(ctx context.Context) error {
+	defer c.link.Close()
+	defer c.drain.Close()
+	c.mu.Lock()
+	open := c.sessionID != "" && !c.detached
+	c.mu.Unlock()
+	if !open {
+		return nil
+	}
+	ctx, cancel := context.WithTimeout(ctx, deleteTimeout)
+	defer cancel()
+	if resp, err := c.link.Do(ctx, http.MethodDelete, c.link.URL, c.header(&transport.Message{}), nil); err == nil {
+		_ = resp.Body.Close()
+	}
+	return nil
+}
+
+// hopeless reports whether another attempt at a stream would fail in the same way.
+func hopeless(err error) bool {
+	refusal, ok := errors.AsType[*transport.HTTPError](err)
+	return ok && refusal.StatusCode < 500 || errors.Is(err, transport.ErrRejected) || errors.Is(err, transport.ErrTooLarge)
+}

@@ -1,0 +1,138 @@
+package runtime
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"hash/maphash"
+	"iter"
+	"strings"
+
+	"github.com/mcpgen/mcpgen/runtime/internal/wire"
+)
+
+// maxListed is the most entries that one listing may have.
+const maxListed = 100_000
+
+// A listing is one of the server's paged lists. Items names the member that holds a page's entries.
+type listing struct{ method, items string }
+
+var (
+	toolListing     = listing{"tools/list", "tools"}
+	resourceListing = listing{"resources/list", "resources"}
+	templateListing = listing{"resources/templates/list", "resourceTemplates"}
+	promptListing   = listing{"prompts/list", "prompts"}
+)
+
+// walk hands each entry of a listing to visit, until that returns false. It stops where a server
+// would have it go round for ever: at a repeated cursor, or a page that only repeats earlier ones.
+func (s *Session) walk(ctx context.Context, op *operation, list listing, visit func(wire.Object) bool) error {
+	var cursor wire.Value
+	cursors, seen := map[string]bool{}, entrySet{maphash.MakeSeed(), map[uint64]bool{}}
+	for count := 0; ; {
+		page, err := s.request(ctx, request{op: op, method: list.method, params: wire.Object{}.With("cursor", cursor).AppendMembers(nil)})
+		// An empty cursor is not the end, but some servers mean it so, and refuse it when it comes back.
+		if _, refused := errors.AsType[*RPCError](err); refused && string(cursor) == `""` {
+			return nil
+		}
+		if err != nil {
+			return err
+		}
+		entries, fresh := page.Get(list.items).Objects(), false
+		if count += max(len(entries), 1); count > maxListed {
+			return fmt.Errorf("the listing passes the limit of %d entries", maxListed)
+		}
+		for _, entry := range entries {
+			if seen.add(entry) {
+				if fresh = true; !visit(entry) {
+					return nil
+				}
+			}
+		}
+		if cursor = page.Get("nextCursor"); !cursor.Present() || cursors[string(cursor)] || !fresh && len(entries) > 0 {
+			return nil
+		}
+		cursors[string(cursor)] = true
+	}
+}
+
+// An entrySet tells repeated entries by their whole text. Two that share only a name
+// are both passed on, so that the choice between them does not depend on their order.
+type entrySet struct {
+	seed   maphash.Seed
+	hashes map[uint64]bool
+}
+
+func (s entrySet) add(entry wire.Object) (fresh bool) {
+	var h maphash.Hash
+	h.SetSeed(s.seed)
+	for _, m := range entry {
+		_, _ = h.Write(m.Key)
+		_, _ = h.Write(m.Value)
+	}
+	fresh = !s.hashes[h.Sum64()]
+	s.hashes[h.Sum64()] = true
+	return fresh
+}
+
+// listed turns a walk into an iterator. A listing that the server lacks is empty.
+func listed[T any](what string, walk func(yield func(T) bool) error) iter.Seq2[T, error] {
+	return func(yield func(T, error) bool) {
+		err := walk(func(entry T) bool { return yield(entry, nil) })
+		if err != nil && !hasCode(err, CodeMethodNotFound) {
+			var none T
+			yield(none, fmt.Errorf("listing %s: %w", what, err))
+		}
+	}
+}
+
+func decodeEntry[T any](entry wire.Object) (decoded T) {
+	_ = entry.JSON().Decode(&decoded) // it is an object, and a member of the wrong type is passed over
+	return decoded
+}
+
+// Tools lists the server's tools, and fetches pages as the loop needs them. An error ends the sequence.
+// As with the other listings, a server that lacks this one gives an empty sequence.
+func (s *Session) Tools(ctx context.Context) iter.Seq2[Tool, error] {
+	return listed("tools", func(yield func(Tool) bool) error { return s.walkTools(ctx, new(operation), yield) })
+}
+
+// Prompts lists the server's prompts.
+func (s *Session) Prompts(ctx context.Context) iter.Seq2[Prompt, error] {
+	return listed("prompts", func(yield func(Prompt) bool) error {
+		return s.walk(ctx, nil, promptListing, func(entry wire.Object) bool { return yield(decodeEntry[Prompt](entry)) })
+	})
+}
+
+// Resources lists the server's resources.
+func (s *Session) Resources(ctx context.Context) iter.Seq2[Resource, error] {
+	return listed("resources", func(yield func(Resource) bool) error {
+		return s.walk(ctx, nil, resourceListing, func(entry wire.Object) bool {
+			return isTemplate(entry) || yield(decodeEntry[Resource](entry))
+		})
+	})
+}
+
+// ResourceTemplates lists the server's resource templates, also those that it lists among its resources.
+func (s *Session) ResourceTemplates(ctx context.Context) iter.Seq2[ResourceTemplate, error] {
+	return listed("resource templates", func(yield func(ResourceTemplate) bool) error {
+		none := true
+		err := s.walk(ctx, nil, templateListing, func(entry wire.Object) bool {
+			none = false
+			return yield(decodeEntry[ResourceTemplate](entry))
+		})
+		if !none || err != nil && !hasCode(err, CodeMethodNotFound) {
+			return err
+		}
+		return s.walk(ctx, nil, resourceListing, func(entry wire.Object) bool {
+			return !isTemplate(entry) || yield(decodeEntry[ResourceTemplate](entry.With("uriTemplate", entry.Get("uri"))))
+		})
+	})
+}
+
+// isTemplate reports whether a listed resource is really a template, as lauren-mcp lists them.
+// No URI can hold a brace.
+func isTemplate(resource wire.Object) bool {
+	_, rest, _ := strings.Cut(resource.Get("uri").Text(), "{")
+	return strings.Contains(rest, "}")
+}

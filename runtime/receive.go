@@ -1,0 +1,103 @@
+package runtime
+
+import (
+	"github.com/mcpgen/mcpgen/runtime/internal/wire"
+)
+
+// Receive implements [transport.Receiver]. It runs on the transport's reader, so it never calls user code.
+func (l *link) Receive(data []byte, origin int64) (answered bool) {
+	l.trace("mcp: received", data)
+	batch, ok := wire.Batch(data)
+	if !ok {
+		return l.receiveOne(data, origin)
+	}
+	for _, message := range batch {
+		answered = l.receiveOne(message, origin) || answered
+	}
+	return answered
+}
+
+func (l *link) receiveOne(data []byte, origin int64) (answered bool) {
+	m, err := wire.Split(data)
+	switch {
+	case m.Method == nil && (m.HasResult || m.Versioned && (m.ID != nil || m.Error != nil)):
+		return l.receiveReply(&m, err, data, origin)
+	case m.Method == nil && origin != 0 && m.Error.Kind() == '{':
+		return l.receiveReply(&m, err, data, origin)
+	case m.Method == nil || !m.Versioned || err != nil:
+		l.noteOddity("text that is not JSON-RPC", data)
+	case m.ID.Present():
+		l.receiveRequest(m.ID, m.Method.Text(), m.Params, origin)
+	default:
+		l.receiveNotification(m.Method.Text(), m.Params.Object(), len(data))
+	}
+	return false
+}
+
+func (l *link) receiveReply(m *wire.Message, garbled error, data []byte, origin int64) (answered bool) {
+	id, numbered := m.ID.Int()
+	// A reply in the response to a request is for that request, unless it names another of ours.
+	if origin != 0 && (!numbered || id < 1 || id > l.session.nextID.Load()) {
+		id = origin
+	}
+	l.mu.Lock()
+	c := l.pending[id]
+	if c != nil {
+		delete(l.pending, id)
+		c.replied, c.result, c.garbled = true, m.Result, garbled
+		if m.Error.Present() {
+			c.failure = m.Error
+		}
+	}
+	l.mu.Unlock()
+	switch {
+	case c == nil && (id < 1 || id > l.session.nextID.Load()):
+		l.noteOddity("a reply that matches no request", data)
+	case c == nil: // it came too late
+	case c.done != nil:
+		close(c.done)
+	default:
+		c.cancel(errReplied)
+	}
+	return origin != 0 && id == origin
+}
+
+// pendingCall returns the call in flight whose id is v, or nil.
+func (l *link) pendingCall(v wire.Value) *call {
+	id, _ := v.Int()
+	l.mu.Lock()
+	defer l.mu.Unlock()
+	return l.pending[id]
+}
+
+func (l *link) receiveNotification(method string, params wire.Object, size int) {
+	s := l.session
+	if listen := l.pendingCall(params.Get("_meta").At(metaSubscriptionID)); listen != nil && listen.onNotify != nil {
+		listen.onNotify(method, params)
+		return
+	}
+	switch method {
+	case "notifications/progress":
+		token, _ := params.Get("progressToken").Int()
+		if c := l.pendingCall(params.Get("progressToken")); c != nil {
+			s.reportProgress(c.op, progressFrom(params))
+		} else if op, ok := s.tracked.Load(token); ok {
+			s.reportProgress(op.(*operation), progressFrom(params))
+		}
+	case "notifications/message":
+		s.reportLog(params, size)
+	case methodCancelled:
+		// In the stateless era it is how a server ends a subscriptions/listen.
+		if listen := l.pendingCall(params.Get("requestId")); listen != nil && listen.onNotify != nil {
+			listen.cancel(errListenEnded)
+		} else {
+			l.inbound.cancel(params.Get("requestId"))
+		}
+	case "notifications/elicitation/complete":
+		if completed, ok := s.completions.LoadAndDelete(params.Get("elicitationId").Text()); ok {
+			close(completed.(chan struct{}))
+		}
+	default:
+		s.reportChange(method, params, "")
+	}
+}

@@ -1,0 +1,167 @@
+package runtime
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/mcpgen/mcpgen/runtime/transport"
+)
+
+// Close takes at most the sum of these, and the last once more.
+const (
+	farewellTimeout = 500 * time.Millisecond
+	closeTimeout    = 4400 * time.Millisecond
+	handlerTimeout  = 500 * time.Millisecond
+)
+
+// A Session is a client's conversation with one server, over as many connections as that takes.
+// It is safe for concurrent use.
+type Session struct {
+	config *sessionConfig
+	caller Caller
+	clock  clock
+	nextID atomic.Int64
+
+	// ctx ends with the session, and its cause is Err.
+	ctx context.Context
+	end context.CancelCauseFunc
+
+	// current is the last link that was established. It may have broken since.
+	current atomic.Pointer[link]
+	// Only one goroutine at a time connects, and it alone uses these two.
+	transport    Transport
+	handshakeEra bool
+
+	mu          sync.Mutex
+	attempt     *attempt
+	publishedAt time.Duration // when current was established
+	shortRuns   int           // links in a row that broke soon after they were made
+	closeErr    error
+	detached    atomic.Bool
+
+	// links are the goroutines that own connections, farewells send what should go out before
+	// those close, and work is everything else, the user's handlers included.
+	links, farewells, work group
+
+	events        eventQueue
+	listeners     listeners
+	subscriptions subscriptions
+	tools         toolIndex
+	// tracked maps a progress token to its *operation, for calls that outlive their request.
+	tracked sync.Map
+	// awaitsTaskProgress says that a handler has wanted such progress, which no request's stream carries.
+	awaitsTaskProgress atomic.Bool
+	// completions maps the id of a URL elicitation to a chan struct{} that is told of its end.
+	completions sync.Map
+}
+
+// Connect reaches the server and agrees on a protocol version.
+// The context bounds the connecting, not the session's life: call [Session.Close] to end that.
+func Connect(ctx context.Context, t Transport, opts ...Option) (*Session, error) {
+	config, err := newSessionConfig(opts)
+	if err != nil {
+		return nil, err
+	}
+	if t == nil {
+		return nil, errors.New("the transport is nil; make one with Stdio, URL or their kin")
+	}
+	s := &Session{config: config, transport: t, clock: clock{start: time.Now()}}
+	s.ctx, s.end = context.WithCancelCause(context.Background())
+	s.caller = s.intercepted()
+	s.events.session, s.tools.loading, s.subscriptions.turn = s, make(chan struct{}, 1), make(chan struct{}, 1)
+	s.listeners.adopt(config)
+	l, err := s.establish(transport.AllowUser(ctx, s.clock.pause))
+	if err != nil {
+		_ = s.Close()
+		return nil, fmt.Errorf("connecting: %w", err)
+	}
+	s.publish(l)
+	return s, nil
+}
+
+// ProtocolVersion returns the revision of the protocol in use.
+func (s *Session) ProtocolVersion() string { return s.current.Load().terms().version }
+
+// ServerInfo returns how the server names itself.
+func (s *Session) ServerInfo() Implementation { return s.current.Load().terms().server }
+
+// Capabilities returns the features that the server declares.
+func (s *Session) Capabilities() Capabilities { return s.current.Load().terms().capabilities }
+
+// Instructions returns the server's advice on how to use it, meant for a model.
+func (s *Session) Instructions() string { return s.current.Load().terms().instructions }
+
+// ID returns the server's id for this session, for [WithSessionID]. It is empty unless the
+// transport is Streamable HTTP and the server keeps sessions. Guard it like a credential.
+func (s *Session) ID() string {
+	id, _ := s.current.Load().sessionID()
+	return id
+}
+
+// Done is closed when the session has ended for good: it was closed, or its link broke and may not be replaced.
+func (s *Session) Done() <-chan struct{} { return s.ctx.Done() }
+
+// Err returns nil until [Session.Done] is closed, and then why: [ErrClosed], or what broke the link.
+func (s *Session) Err() error { return context.Cause(s.ctx) }
+
+// Close fails pending calls with [ErrClosed], ends the server's session or the child's whole
+// process tree, and returns within 6 seconds. It may be called again, and from a handler.
+func (s *Session) Close() error {
+	s.farewells.wait(farewellTimeout)
+	s.end(ErrClosed)
+	s.links.wait(closeTimeout + handlerTimeout)
+	s.work.wait(handlerTimeout)
+	s.events.abandon()
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	return s.closeErr
+}
+
+// Detach is like [Session.Close], but leaves a Streamable HTTP server's session open for [WithSessionID].
+func (s *Session) Detach() error {
+	s.detached.Store(true)
+	return s.Close()
+}
+
+// A group counts goroutines. Unlike a sync.WaitGroup, it may grow while someone waits, and a wait is bounded.
+type group struct {
+	mu      sync.Mutex
+	running int
+	idle    chan struct{}
+}
+
+func (g *group) run(f func()) {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.running++; g.running == 1 {
+		g.idle = make(chan struct{})
+	}
+	go func() {
+		defer g.done()
+		f()
+	}()
+}
+
+func (g *group) done() {
+	g.mu.Lock()
+	defer g.mu.Unlock()
+	if g.running--; g.running == 0 {
+		close(g.idle)
+	}
+}
+
+func (g *group) wait(limit time.Duration) {
+	g.mu.Lock()
+	idle := g.idle
+	g.mu.Unlock()
+	if idle != nil {
+		select {
+		case <-idle:
+		case <-time.After(limit):
+		}
+	}
+}

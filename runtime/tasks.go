@@ -1,0 +1,233 @@
+package runtime
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/mcpgen/mcpgen/internal/plaintext"
+	"github.com/mcpgen/mcpgen/runtime/internal/wire"
+)
+
+const (
+	defaultPollInterval = 500 * time.Millisecond
+	minPollInterval     = 10 * time.Millisecond
+	maxPollInterval     = time.Minute
+)
+
+// The statuses of a task, in both designs.
+const (
+	taskWorking       = "working"
+	taskInputRequired = "input_required"
+	taskCompleted     = "completed"
+	taskFailed        = "failed"
+	taskCancelled     = "cancelled"
+)
+
+var (
+	// ErrTaskCancelled marks a task that was cancelled before it finished.
+	ErrTaskCancelled = errors.New("the task was cancelled")
+	// errTaskStarted is what interceptors see of a call that [Session.StartTask] has left running.
+	errTaskStarted = errors.New("the call goes on as a task")
+)
+
+// A Task is a tool call that runs on the server while the client does other things.
+type Task struct {
+	// ID is for [Session.WaitTask] and [Session.CancelTask]. It is empty if Result is set.
+	ID string
+	// Result is set if the server chose to answer at once.
+	Result *ToolResult
+}
+
+// StartTask starts a tool as a task, and returns without waiting for it. The args may be a generated
+// XParams. Interceptors see the call, and an error from the next in line that they should pass on.
+// To run a task and wait, [Session.CallTool] or a typed method is all it takes.
+func (s *Session) StartTask(ctx context.Context, name string, args any, opts ...CallOption) (*Task, error) {
+	task := new(Task)
+	result, err := s.CallTool(ctx, name, args, append(slices.Clip(opts), callOption(func(c *callConfig) { c.started = task }))...)
+	if task.ID == "" && err != nil {
+		return nil, err
+	}
+	task.Result = result
+	return task, nil
+}
+
+// WaitTask waits for a task, which any session may have started, and returns its result as
+// [Session.CallTool] would. Cancelling ctx stops the waiting, and leaves the task running.
+// Before 2026-07-28, servers often tie a task to its session: join that with [WithSessionID].
+func (s *Session) WaitTask(ctx context.Context, id string, opts ...CallOption) (*ToolResult, error) {
+	op := &operation{name: id}
+	if err := op.apply(opts); err != nil {
+		return nil, err
+	}
+	defer s.finish(ctx, op)
+	result, err := (&taskWatch{session: s, op: op, id: id}).await(ctx, nil)
+	if err != nil {
+		return nil, op.withAdvice(fmt.Errorf("waiting for task %q: %w", id, err))
+	}
+	return s.toolOutcome(op, result, nil)
+}
+
+// CancelTask asks the server to stop a task.
+func (s *Session) CancelTask(ctx context.Context, id string) error {
+	if _, err := s.request(ctx, taskRequest(nil, methodCancelTask, id)); err != nil {
+		return fmt.Errorf("cancelling task %q: %w", id, err)
+	}
+	return nil
+}
+
+func taskRequest(op *operation, method, id string) request {
+	return request{op: op, method: method, params: member("taskId", id), subject: id}
+}
+
+// runTask waits for the task that a call has become, and cancels it if the caller gives up.
+func (s *Session) runTask(ctx context.Context, op *operation, created wire.Object) (wire.Result, error) {
+	w := &taskWatch{session: s, op: op, id: created.Get("taskId").Text()}
+	if w.id == "" {
+		return wire.Result{}, fmt.Errorf("%w: the server made a task without an id", ErrOutcomeUnknown)
+	}
+	if op.started != nil {
+		op.started.ID = w.id
+		return wire.Result{}, errTaskStarted
+	}
+	result, err := w.await(ctx, created)
+	if err == nil || w.ended {
+		return result, err
+	}
+	if l := s.current.Load(); w.gaveUp || ctx.Err() != nil || errors.Is(err, context.DeadlineExceeded) {
+		s.farewells.run(func() {
+			ctx, cancel := context.WithTimeout(l.ctx, cancelTimeout)
+			defer cancel()
+			farewell := op.sibling()
+			farewell.background = true
+			_, _, _ = l.roundTrip(ctx, taskRequest(farewell, methodCancelTask, w.id))
+		})
+	}
+	return wire.Result{}, fmt.Errorf("%w: task %q: %w", ErrOutcomeUnknown, w.id, err)
+}
+
+// A taskWatch follows one task to its end.
+type taskWatch struct {
+	session *Session
+	op      *operation
+	id      string
+	// ended says that the task's outcome is known, and gaveUp that it needs input that will not come.
+	ended, gaveUp bool
+
+	answered     map[string]bool
+	lastState    string
+	lastMessage  string
+	statusEvents int
+}
+
+// await polls, starting from state if that is known.
+func (w *taskWatch) await(ctx context.Context, state wire.Object) (wire.Result, error) {
+	s := w.session
+	for {
+		if state != nil {
+			if err := w.observe(ctx, state); err != nil {
+				return wire.Result{}, err
+			}
+		}
+		if state.Get("status").Text() == taskWorking || w.answered != nil && state.Get("status").Text() == taskInputRequired {
+			if err := s.sleep(ctx, pollInterval(state)); err != nil {
+				return wire.Result{}, err
+			}
+		}
+		polled, err := s.request(ctx, taskRequest(w.op.sibling(), methodGetTask, w.id))
+		if err != nil {
+			return wire.Result{}, err
+		}
+		state = polled.Object
+		switch status := state.Get("status").Text(); {
+		case status == taskCancelled:
+			w.ended = true
+			return wire.Result{}, ErrTaskCancelled
+		case status == taskWorking:
+		case !s.current.Load().terms().stateless:
+			return w.fetchResult(ctx, state)
+		case status != taskInputRequired:
+			return w.inlineResult(state)
+		default:
+			if err := w.supplyInput(ctx, state.Get("inputRequests").Object()); err != nil {
+				w.gaveUp = true
+				return wire.Result{}, err
+			}
+		}
+	}
+}
+
+func pollInterval(state wire.Object) time.Duration {
+	ms := max(state.Get("pollInterval").Float(), state.Get("pollIntervalMs").Float())
+	if ms <= 0 {
+		return defaultPollInterval
+	}
+	return max(time.Duration(min(ms*float64(time.Millisecond), float64(maxPollInterval))), minPollInterval)
+}
+
+// observe takes a change of state as a sign of life, and a new status message as progress
+// where the server reports none of its own.
+func (w *taskWatch) observe(ctx context.Context, state wire.Object) error {
+	s, message := w.session, state.Get("statusMessage").Text()
+	if current := string(state.Get("status")) + string(state.Get("lastUpdatedAt")) + message; current != w.lastState {
+		w.lastState = current
+		w.op.heard.Store(int64(s.clock.now()))
+	}
+	if message != "" && message != w.lastMessage && !w.op.reports.Load() {
+		w.lastMessage = message
+		w.statusEvents++
+		s.deliverProgress(w.op, Progress{Progress: float64(w.statusEvents), Message: message})
+	}
+	if limit := s.patience(ctx, w.op); limit > 0 && s.clock.now()-time.Duration(w.op.heard.Load()) > limit {
+		return timeoutError(limit, "WithTimeout")
+	}
+	return nil
+}
+
+// fetchResult ends a task of 2025-11-25. The request blocks, and the server's own requests arrive meanwhile.
+func (w *taskWatch) fetchResult(ctx context.Context, state wire.Object) (wire.Result, error) {
+	result, err := w.session.request(ctx, taskRequest(w.op, methodTaskResult, w.id))
+	_, w.ended = errors.AsType[*RPCError](err)
+	if message := state.Get("statusMessage").Text(); w.ended && message != "" && state.Get("status").Text() == taskFailed {
+		err = fmt.Errorf("the task failed: %s: %w", w.quote(message), err)
+	}
+	return result, err
+}
+
+// inlineResult ends a task of the extension, whose last state holds the outcome.
+func (w *taskWatch) inlineResult(state wire.Object) (wire.Result, error) {
+	w.ended = true
+	if failure := state.Get("error"); failure.Present() {
+		return wire.Result{}, w.session.current.Load().rpcError(failure)
+	}
+	if !state.Get("result").Present() {
+		return wire.Result{}, fmt.Errorf("the task ended as %q with no result: %s", state.Get("status").Text(), w.quote(state.Get("statusMessage").Text()))
+	}
+	return wire.SplitResult(state.Get("result"))
+}
+
+func (w *taskWatch) quote(text string) string {
+	return plaintext.Excerpt(w.session.current.Load().redact(text), maxQuoted)
+}
+
+// supplyInput answers the requests that earlier polls have not already shown.
+func (w *taskWatch) supplyInput(ctx context.Context, requests wire.Object) error {
+	if w.answered == nil {
+		w.answered = map[string]bool{}
+	}
+	requests = slices.DeleteFunc(requests, func(m wire.Member) bool { return w.answered[string(m.Key)] })
+	responses, err := w.session.gatherInput(ctx, requests)
+	if err != nil || len(responses) == 0 {
+		return err
+	}
+	for _, m := range responses {
+		w.answered[string(m.Key)] = true
+	}
+	w.op.heard.Store(int64(w.session.clock.now()))
+	update := taskRequest(w.op.sibling(), "tasks/update", w.id)
+	update.extra = wire.Object{}.With("inputResponses", responses.JSON()).AppendMembers(nil)
+	_, err = w.session.request(ctx, update)
+	return err
+}
