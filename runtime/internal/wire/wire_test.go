@@ -1,0 +1,73 @@
+package wire
+
+import (
+	"bytes"
+	"encoding/json"
+	"errors"
+	"strings"
+	"testing"
+	"unicode/utf8"
+)
+
+func TestSplitFindsEveryPart(t *testing.T) {
+	m, err := Split([]byte(` {"result" : {"content":[ {"type":"text","text":"a\n"}, 5 ],"structuredContent":{"id":9}}, "jsonrpc":"2.0","id":"7"} `))
+	id, _ := m.ID.Int()
+	if err != nil || !m.Versioned || id != 7 || string(m.Result.Get("structuredContent")) != `{"id":9}` ||
+		len(m.Result.Content) != 1 || m.Result.Content[0].Get("text").Text() != "a\n" {
+		t.Errorf("got %+v, %v", m, err)
+	}
+}
+
+func TestBrokenReplyStillNamesItsRequest(t *testing.T) {
+	deep := strings.Repeat("[", 1_000_000) + strings.Repeat("]", 1_000_000)
+	for _, text := range []string{
+		`{"jsonrpc":"2.0","id":4,"result":{"a":NaN}}`,
+		`{"result":{"a":NaN},"jsonrpc":"2.0","id":4}`,
+		`{"result":{"a":` + deep + `},"id": 4, "jsonrpc": "2.0"}`,
+		`{"result":"text","id":4}`,
+		`{"id":4,"result":{"content":"text"}}`,
+		`{"id":4,"result":{}} and more`,
+	} {
+		m, err := Split([]byte(text))
+		if id, _ := m.ID.Int(); err == nil || id != 4 || len(err.Error()) > 100 {
+			t.Errorf("%.50s: got id %d and error %.100v", text, id, err)
+		}
+	}
+}
+
+func FuzzSplit(f *testing.F) {
+	for _, seed := range []string{
+		`{"jsonrpc":"2.0","id":1,"result":{"content":[{"type":"text","text":"\ud83d\ude00\ud83d\"x"}],"isError":false}}`,
+		`{"method":"m","params":{"a":[1,-0.5e+3,null]},"\u0069d":2}`,
+		`[{"id":1,"error":{"code":1}},2]`, `{"id":1,}`, `{"id":01}`, `"\ud800\u0041"`,
+	} {
+		f.Add([]byte(seed))
+	}
+	f.Fuzz(func(t *testing.T, data []byte) {
+		valid := json.Valid(data)
+		if (Parse(data) != nil) != valid {
+			t.Fatalf("Parse disagrees with encoding/json, which says valid = %v", valid)
+		}
+		if _, isBatch := Batch(data); isBatch != (valid && Parse(data).Kind() == '[') {
+			t.Fatalf("Batch says %v", isBatch)
+		}
+		var text string
+		if valid && utf8.Valid(data) && json.Unmarshal(data, &text) == nil && Parse(data).Text() != text {
+			t.Fatalf("Text is %q, want %q", Parse(data).Text(), text)
+		}
+		m, err := Split(data)
+		var want map[string]json.RawMessage
+		isObject := json.Unmarshal(data, &want) == nil && want != nil
+		if errors.Is(err, errResultKind) || errors.Is(err, errContentKind) {
+			return
+		}
+		if (err == nil) != isObject {
+			t.Fatalf("Split gave %v, and encoding/json says object = %v", err, isObject)
+		}
+		for key, got := range map[string]Value{"id": m.ID, "method": m.Method, "params": m.Params, "error": m.Error} {
+			if isObject && !bytes.Equal(got, want[key]) {
+				t.Fatalf("%s is %s, want %s", key, got, want[key])
+			}
+		}
+	})
+}

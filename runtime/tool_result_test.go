@@ -1,0 +1,64 @@
+package runtime_test
+
+import (
+	"encoding/json"
+	"reflect"
+	"testing"
+
+	"github.com/mcpgen/mcpgen/runtime"
+)
+
+func TestDecodeFindsTheRealResult(t *testing.T) {
+	type item struct{ Name string }
+	type wrapper struct{ Content string }
+	structured := func(text string) runtime.ToolResult { return runtime.ToolResult{Structured: json.RawMessage(text)} }
+	texts := func(blocks ...string) (r runtime.ToolResult) {
+		for _, text := range blocks {
+			r.Content = append(r.Content, runtime.TextContent(text))
+		}
+		return r
+	}
+	for name, c := range map[string]struct {
+		result runtime.ToolResult
+		want   any
+	}{
+		"structured":               {structured(`{"name":"a"}`), item{"a"}},
+		"text":                     {texts(` {"name":"a"}`), item{"a"}},
+		"text after prose":         {texts("Found it:", `{"name":"a"}`), item{"a"}},
+		"a block an item":          {texts(`{"name":"a"}`, `{"name":"b"}`), []item{{"a"}, {"b"}}},
+		"in a lone string":         {structured(`{"content":"{\"name\":\"a\"}"}`), item{"a"}},
+		"list in a lone string":    {structured(`{"content":"[{\"name\":\"a\"}]"}`), []item{{"a"}}},
+		"lone string into a map":   {structured(`{"content":"{\"name\":\"a\"}"}`), map[string]any{"name": "a"}},
+		"lone string with a field": {structured(`{"content":"{}"}`), wrapper{"{}"}},
+		"lone string as a string":  {structured(`{"content":"[1]"}`), "[1]"},
+		"lone prose into a map":    {structured(`{"name":"a"}`), map[string]string{"name": "a"}},
+		"wrapped list":             {structured(`{"result":[1,2]}`), []int{1, 2}},
+		"wrapped number":           {structured(`{"result":3}`), 3},
+		"wrapper with a field":     {structured(`{"result":3}`), struct{ Result int }{3}},
+		"wrapper of a zero":        {structured(`{"result":0}`), struct{ Result int }{}},
+		"wrapper into raw JSON":    {structured(`{"result":3}`), json.RawMessage(`{"result":3}`)},
+		"large integer":            {structured(`{"id":9007199254740993}`), map[string]any{"id": json.Number("9007199254740993")}},
+	} {
+		got := reflect.New(reflect.TypeOf(c.want))
+		if err := c.result.Decode(got.Interface()); err != nil || !reflect.DeepEqual(got.Elem().Interface(), c.want) {
+			t.Errorf("%s: got %#v, %v; want %#v", name, got.Elem().Interface(), err, c.want)
+		}
+	}
+	if err := texts("just prose").Decode(new(item)); err == nil {
+		t.Error("prose decoded without an error")
+	}
+}
+
+func TestContentKeepsMembersItDoesNotKnow(t *testing.T) {
+	const text = `{"content":[{"type":"video","data":"AQI=","annotations":{"priority":0.5}}],"structuredContent":{"a":1}}`
+	var result runtime.ToolResult
+	if err := json.Unmarshal([]byte(text), &result); err != nil {
+		t.Fatal(err)
+	}
+	if again, err := json.Marshal(result); string(again) != text {
+		t.Errorf("got %s, %v", again, err)
+	}
+	if data, err := result.Content[0].Data(); string(data) != "\x01\x02" {
+		t.Errorf("got %q, %v", data, err)
+	}
+}
