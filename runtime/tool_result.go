@@ -1,10 +1,13 @@
 package runtime
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"log/slog"
 	"reflect"
+	"slices"
+	"strings"
 
 	"github.com/mcpgen/mcpgen/runtime/codec"
 	"github.com/mcpgen/mcpgen/runtime/internal/wire"
@@ -89,16 +92,29 @@ func unwrap(data wire.Value, target any) wire.Value {
 	if want.Kind() == reflect.String {
 		return inner
 	}
-	freeForm := want.Kind() == reflect.Map || want.Kind() == reflect.Interface
-	if embedded := wire.Parse(inner.AppendText(nil)); embedded.Kind() == '{' || embedded.Kind() == '[' {
-		inner = embedded
-	} else if key != "result" || freeForm {
+	if hasPlaceFor(want, key) {
 		return nil
 	}
-	if trial := reflect.New(want); !freeForm && codec.Unmarshal(data, trial.Interface()) == nil && !trial.Elem().IsZero() {
+	if embedded := wire.Parse(inner.AppendText(nil)); embedded.Kind() == '{' || embedded.Kind() == '[' {
+		return embedded
+	}
+	if key != "result" || want.Kind() == reflect.Interface || want.Kind() == reflect.Map {
 		return nil
 	}
 	return inner
+}
+
+func hasPlaceFor(t reflect.Type, key string) bool {
+	for t.Kind() == reflect.Pointer {
+		t = t.Elem()
+	}
+	if t.Kind() != reflect.Struct {
+		return t == reflect.TypeFor[json.RawMessage]()
+	}
+	return slices.ContainsFunc(reflect.VisibleFields(t), func(field reflect.StructField) bool {
+		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
+		return strings.EqualFold(cmp.Or(name, field.Name), key)
+	})
 }
 
 // payload returns the structured content, else the JSON in the text, else nil.

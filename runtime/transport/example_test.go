@@ -4,12 +4,12 @@ import (
 	"bufio"
 	"bytes"
 	"context"
+	"encoding/json"
 	"fmt"
 	"log"
 	"net"
 
 	"github.com/mcpgen/mcpgen/runtime"
-	"github.com/mcpgen/mcpgen/runtime/mcptest"
 	"github.com/mcpgen/mcpgen/runtime/transport"
 )
 
@@ -52,12 +52,21 @@ func (c socketConn) Send(ctx context.Context, m *transport.Message) error {
 
 func (c socketConn) Close(context.Context) error { return c.conn.Close() }
 
+// serve is the least of servers: it answers every request with its discovery result.
+func serve(conn net.Conn) {
+	for requests := json.NewDecoder(conn); ; {
+		var req struct{ ID int }
+		if requests.Decode(&req) != nil {
+			return
+		}
+		fmt.Fprintf(conn, `{"jsonrpc":"2.0","id":%d,"result":{"supportedVersions":["2026-07-28"]}}`+"\n", req.ID)
+	}
+}
+
 func Example() {
-	server := &mcptest.Server{Info: runtime.Implementation{Name: "depot"}}
-	defer server.Close()
 	inMemory := socket{func(context.Context) (net.Conn, error) {
 		near, far := net.Pipe()
-		go func() { _ = server.Serve(far, far) }()
+		go serve(far)
 		return near, nil
 	}}
 
@@ -66,6 +75,6 @@ func Example() {
 		log.Fatal(err)
 	}
 	defer session.Close()
-	fmt.Println(session.ServerInfo().Name)
-	// Output: depot
+	fmt.Println(session.ProtocolVersion(), session.Ping(context.Background()))
+	// Output: 2026-07-28 <nil>
 }
