@@ -1,0 +1,178 @@
+package oauth
+
+import (
+	"context"
+	"net/http"
+	"net/url"
+	"sync"
+)
+
+const (
+	// maxGrants caps the logins or grants that one request may cause, step-ups included.
+	maxGrants = 3
+	// maxSends caps its tries, which other goroutines' renewals and DPoP nonces add to.
+	maxSends = 10
+)
+
+// identity is a source of tokens for one server. A nil grant with no error means that it has none
+// to give.
+type identity interface {
+	// saved returns the grant to start with.
+	saved(ctx context.Context) (*grant, error)
+	// renewable reports whether renew could replace g before the server refuses it.
+	renewable(g *grant) bool
+	// renew replaces a grant with no person's help.
+	renew(ctx context.Context, stale *grant) (*grant, error)
+	// authorize gets a new grant.
+	authorize(ctx context.Context, d demand) (*grant, error)
+	// interactive reports whether authorize may wait for a person.
+	interactive() bool
+}
+
+// demand is a server's refusal of a request.
+type demand struct {
+	challenge
+	method string
+	// held is the grant that the request carried, if any.
+	held *grant
+	// renewed says that held is new or could not be renewed just now, so that starting over helps
+	// only if the server has moved to another issuer.
+	renewed bool
+}
+
+// authorizer keeps the tokens of each server apart, since one option may be given to many transports.
+type authorizer struct {
+	*settings
+	newIdentity func(server *url.URL) identity
+	keepers     sync.Map
+}
+
+func (a *authorizer) keeperFor(server *url.URL) *keeper {
+	kept, ok := a.keepers.Load(*server)
+	if !ok {
+		kept, _ = a.keepers.LoadOrStore(*server, &keeper{identity: a.newIdentity(canonical(server))})
+	}
+	return kept.(*keeper)
+}
+
+// Authorize sends req with a token, and again with a better one for as long as that may help.
+func (a *authorizer) Authorize(server *url.URL, req *http.Request, send func(*http.Request) (*http.Response, error)) (*http.Response, error) {
+	if a.err != nil {
+		return nil, a.err
+	}
+	x := exchange{keeper: a.keeperFor(server), req: req, send: send}
+	if err := x.prepare(); err != nil {
+		return nil, err
+	}
+	for {
+		resp, err := x.try()
+		if err != nil || resp.StatusCode != http.StatusUnauthorized && resp.StatusCode != http.StatusForbidden || x.sends == maxSends {
+			return resp, err
+		}
+		again, err := x.answer(challengeOf(resp))
+		if !again && err == nil {
+			return resp, nil
+		}
+		_ = resp.Body.Close()
+		if err != nil {
+			return nil, err
+		}
+	}
+}
+
+// exchange is the progress of one request.
+type exchange struct {
+	*keeper
+	req  *http.Request
+	send func(*http.Request) (*http.Response, error)
+
+	held          *grant
+	sends, grants int
+	// renewed is set once a renewal has yielded a new token, or has failed with renewErr.
+	renewed  bool
+	renewErr error
+}
+
+func (x *exchange) prepare() (err error) {
+	ctx := x.req.Context()
+	if x.held, err = x.start(ctx); err != nil {
+		return err
+	}
+	if x.held != nil && x.held.due() && x.renewable(x.held) {
+		// If this fails the old token may still serve: the server is the judge of that.
+		x.tryRenewal()
+	}
+	return ctx.Err()
+}
+
+func (x *exchange) tryRenewal() bool {
+	next, err := x.renewShared(x.req.Context(), x.held)
+	x.renewed, x.renewErr = err != nil || next != nil && next.fetched, err
+	if next != nil {
+		x.held = next
+	}
+	return next != nil
+}
+
+func (x *exchange) try() (*http.Response, error) {
+	req := x.req.Clone(x.req.Context())
+	if x.sends++; x.sends > 1 && req.GetBody != nil {
+		var err error
+		if req.Body, err = req.GetBody(); err != nil {
+			return nil, err
+		}
+	}
+	if x.held == nil {
+		return x.send(req)
+	}
+	req.Header.Set("Authorization", x.held.TokenType+" "+x.held.AccessToken)
+	if x.held.TokenType != dpopScheme {
+		return x.send(req)
+	}
+	nonce, _ := x.nonce.Load().(string)
+	if err := prove(req, x.held.DPoPKey, x.held.AccessToken, nonce); err != nil {
+		return nil, err
+	}
+	resp, err := x.send(req)
+	if err == nil && resp.Header.Get(dpopNonceHeader) != "" {
+		x.nonce.Store(resp.Header.Get(dpopNonceHeader))
+	}
+	return resp, err
+}
+
+// answer does what a refusal calls for, and reports whether to send the request again.
+func (x *exchange) answer(c challenge) (bool, error) {
+	if !c.answerable(x.held) {
+		return false, nil
+	}
+	if c.code == "use_dpop_nonce" && x.held != nil {
+		return true, nil
+	}
+	if current := x.current.Load(); current != x.held {
+		x.held, x.renewed, x.renewErr = current, false, nil
+		return true, nil
+	}
+	if x.held != nil && !c.needsScopes() {
+		if x.grants > 0 {
+			x.useless.Store(x.held)
+			return false, nil
+		}
+		if !x.renewed && x.tryRenewal() {
+			return true, nil
+		}
+	}
+	if x.grants == maxGrants {
+		return false, nil
+	}
+	next, err := x.authorizeShared(x.req.Context(), demand{c, x.req.Method, x.held, x.renewed || x.held == x.useless.Load()})
+	switch {
+	case next == nil && x.renewErr != nil:
+		return false, x.renewErr
+	case next == nil:
+		return false, err
+	case next.fetched:
+		x.grants++
+	}
+	x.held, x.renewed, x.renewErr = next, false, nil
+	return true, nil
+}
