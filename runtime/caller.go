@@ -3,6 +3,7 @@ package runtime
 import (
 	"context"
 	"errors"
+	"slices"
 )
 
 // A Caller calls a server's tools, resources and prompts. Sessions, fakes and middleware are
@@ -43,8 +44,8 @@ type layer struct {
 
 func (s *Session) intercepted() Caller {
 	var c Caller = engine{s}
-	for i := len(s.config.interceptors) - 1; i >= 0; i-- {
-		c = s.config.interceptors[i](layer{c, s})
+	for _, v := range slices.Backward(s.config.interceptors) {
+		c = v(layer{c, s})
 	}
 	return c
 }
@@ -60,7 +61,7 @@ type toolInterceptor struct {
 }
 
 func (t toolInterceptor) CallTool(ctx context.Context, name string, args any, opts ...CallOption) (*ToolResult, error) {
-	return t.intercept(ctx, ToolCall{Name: name, Args: args, Options: opts[:len(opts):len(opts)], next: t.Caller})
+	return t.intercept(ctx, ToolCall{Name: name, Args: args, Options: slices.Clip(opts), next: t.Caller})
 }
 
 func (t toolInterceptor) Unwrap() Caller { return t.Caller }

@@ -126,7 +126,11 @@ func (l *link) follow(ctx context.Context, found probeResult) error {
 	case found.err != nil:
 		return found.err
 	}
-	return l.handshake(ctx, found.handshake)
+	err := l.handshake(ctx, found.handshake)
+	if err != nil && isUnauthorized(found.refusal) && !isCredentialsError(err) {
+		return found.refusal // it was the credentials after all
+	}
+	return err
 }
 
 // handshakeWhileProbing takes silence for the handshake era, but the server may only be slow to start.

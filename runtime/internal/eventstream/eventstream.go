@@ -3,6 +3,7 @@ package eventstream
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"net/http"
 	"strconv"
@@ -63,7 +64,7 @@ func (r *Reader) Next() (Event, error) {
 	for {
 		line, err := r.Reader.Next()
 		// Some servers leave out the blank line after their last event. It counts if its JSON is whole.
-		if err != nil && (err != io.EOF || wire.Parse(event.Data) == nil) {
+		if err != nil && (!errors.Is(err, io.EOF) || wire.Parse(event.Data) == nil) {
 			return Event{}, err
 		}
 		if !r.started {

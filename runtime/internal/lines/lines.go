@@ -6,6 +6,7 @@ package lines
 
 import (
 	"bytes"
+	"errors"
 	"io"
 	"sync"
 
@@ -62,7 +63,7 @@ func (r *Reader) Next() ([]byte, error) {
 		case end < len(r.unread):
 			r.afterCR = r.unread[end] == '\r'
 			return r.take(end, end+1), nil
-		case r.err == io.EOF && r.size+end > 0:
+		case errors.Is(r.err, io.EOF) && r.size+end > 0:
 			return r.take(end, end), nil
 		case r.err != nil:
 			return nil, r.err

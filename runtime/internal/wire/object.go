@@ -4,6 +4,7 @@ package wire
 import (
 	"encoding/json"
 	"errors"
+	"slices"
 	"strconv"
 	"unsafe"
 
@@ -25,9 +26,9 @@ type Object []Member
 
 // Get returns the last member called key, or nil.
 func (o Object) Get(key string) Value {
-	for i := len(o) - 1; i >= 0; i-- {
-		if string(o[i].Key) == key {
-			return o[i].Value
+	for _, v := range slices.Backward(o) {
+		if string(v.Key) == key {
+			return v.Value
 		}
 	}
 	return nil
@@ -144,7 +145,7 @@ func (v Value) Raw() json.RawMessage {
 	if !v.Present() {
 		return nil
 	}
-	return json.RawMessage(v[:len(v):len(v)])
+	return json.RawMessage(slices.Clip(v))
 }
 
 // Object splits the object that v holds.
