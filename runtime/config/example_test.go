@@ -1,0 +1,28 @@
+package config_test
+
+import (
+	"errors"
+	"fmt"
+	"log"
+
+	"github.com/mcpgen/mcpgen/runtime"
+	"github.com/mcpgen/mcpgen/runtime/config"
+)
+
+func ExampleLoad() {
+	file, err := config.Load("testdata/mcp.json")
+	if err != nil {
+		log.Fatal(err)
+	}
+	for _, name := range file.Names() {
+		server, err := file.Server(name)
+		if missing, ok := errors.AsType[*runtime.MissingEnvError](err); ok {
+			fmt.Println(name, "needs", missing.Names)
+		} else if err == nil {
+			fmt.Println(name, "runs", server.Command) // server.Transport() connects to it
+		}
+	}
+	// Output:
+	// files runs [mcp-server-filesystem docs]
+	// search needs [EXAMPLE_SEARCH_TOKEN]
+}
