@@ -1,0 +1,42 @@
+package toolset_test
+
+import (
+	"context"
+	"encoding/json"
+	"fmt"
+	"log"
+
+	"github.com/mcpgen/mcpgen/runtime"
+	"github.com/mcpgen/mcpgen/runtime/mcptest"
+	"github.com/mcpgen/mcpgen/runtime/toolset"
+)
+
+func Example() {
+	server := &mcptest.Server{}
+	server.AddTool(runtime.Tool{Name: "greet"}, func(_ context.Context, req *mcptest.Request) (*runtime.ToolResult, error) {
+		return runtime.TextResult("Hello, " + req.Arg("name")), nil
+	})
+	if err := server.Listen("127.0.0.1:0"); err != nil {
+		log.Fatal(err)
+	}
+	defer server.Close()
+	ctx, url := context.Background(), server.URL(mcptest.Streamable)
+
+	set := toolset.Start(ctx, toolset.Servers{"demo": runtime.URL(url)})
+	defer set.Close()
+	if err := set.Wait(ctx); err != nil {
+		log.Print(err) // the other servers are usable
+	}
+
+	tools, _ := json.Marshal(set.Tools(ctx).Anthropic())
+	fmt.Println(string(tools))
+
+	res, err := set.Call(ctx, "demo__greet", json.RawMessage(`{"name": "world"}`))
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(res.Text())
+	// Output:
+	// [{"name":"demo__greet","input_schema":{"type":"object","properties":{}}}]
+	// Hello, world
+}
