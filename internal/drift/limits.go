@@ -1,0 +1,185 @@
+package drift
+
+import (
+	"cmp"
+	"encoding/json"
+	"maps"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/mcpgen/mcpgen/internal/schema"
+)
+
+// A bound is a keyword that limits a number or a size on one side.
+type bound struct {
+	keyword string
+	upper   bool
+}
+
+var bounds = map[string][]bound{
+	"string": {{"minLength", false}, {"maxLength", true}},
+	"number": {{"minimum", false}, {"exclusiveMinimum", false}, {"maximum", true}, {"exclusiveMaximum", true}},
+	"array":  {{"minItems", false}, {"maxItems", true}, {"minContains", false}, {"maxContains", true}},
+	"object": {{"minProperties", false}, {"maxProperties", true}},
+}
+
+// rules are the other keywords that limit values and leave Go types alone.
+// Any change of one may cut either way.
+var rules = map[string][]string{
+	"string":  {"pattern", "format", "not", "if"},
+	"number":  {"multipleOf", "not", "if"},
+	"boolean": {"not"},
+	"array":   {"uniqueItems", "contains", "not", "if"},
+	"object":  {"dependentRequired", "dependentSchemas", "propertyNames", "not", "if"},
+}
+
+// limitsKey is equal for nodes that have the same plain limits.
+func limitsKey(nodes []*schema.Node) string {
+	var parts []string
+	for _, n := range nodes {
+		for keyword, value := range n.Keywords {
+			if _, isNumber := value.(json.Number); isNumber || keyword == "pattern" || keyword == "uniqueItems" {
+				parts = append(parts, keyword+schema.Literal(value))
+			} else if keyword == "not" || keyword == "if" || keyword == "contains" || strings.HasPrefix(keyword, "dependent") || keyword == "propertyNames" {
+				parts = append(parts, n.Pointer)
+			}
+		}
+	}
+	slices.Sort(parts)
+	return strings.Join(parts, " ")
+}
+
+func (c *comparison) compareLimits(at *path, a, b *schema.Form, slotA, slotB []*schema.Node) {
+	nodesA, nodesB := slices.Concat(slotA, a.Nodes), slices.Concat(slotB, b.Nodes)
+	c.steps -= len(nodesA) + len(nodesB)
+	// Decoding checks no limit.
+	outputs := choose(c.input, 0, lenient)
+	change := func(name, before, after string, e effect) {
+		switch {
+		case before == after:
+		case before == "":
+			c.report(at, narrower|outputs, "%s added%s", name, shown(": ", after))
+		case after == "":
+			c.report(at, wider|outputs, "%s removed", name)
+		default:
+			c.report(at, e|outputs, "%s changed%s%s", name, shown(" from ", before), shown(" to ", after))
+		}
+	}
+	for _, limit := range bounds[jsonType(a)] {
+		x, before := limit.tightest(nodesA)
+		y, after := limit.tightest(nodesB)
+		change(limit.keyword, before, after, choose((y < x) == limit.upper, narrower, wider))
+	}
+	for _, keyword := range rules[jsonType(a)] {
+		if keyword != "format" || a.Format == "" && b.Format == "" {
+			change(choose(keyword == "if", "condition", keyword), ruleText(nodesA, keyword), ruleText(nodesB, keyword), different)
+		}
+	}
+	if a.Kind == schema.Object {
+		change("choice of required members", choices(a.Nodes), choices(b.Nodes), different)
+	} else if a.Kind < schema.Array && a.Enum == nil && typed(b.Nodes) < typed(a.Nodes) && limitsKey(b.Nodes) != "" {
+		// Variants of one scalar type share a form, and their limits are pooled.
+		c.report(at, narrower|outputs, "variant removed: %s", typeName(a))
+	}
+}
+
+// shown leaves out the text of a rule that is a schema.
+func shown(prefix, text string) string {
+	return choose(strings.HasPrefix(text, "{") || text == "true", "", prefix+text)
+}
+
+func (b bound) tightest(nodes []*schema.Node) (value float64, text string) {
+	value = math.Inf(choose(b.upper, 1, -1))
+	if !b.upper && strings.HasPrefix(b.keyword, "min") && b.keyword != "minimum" {
+		value = 0 // no size is smaller
+	}
+	for _, n := range nodes {
+		number, _ := n.Keywords[b.keyword].(json.Number)
+		if f, err := number.Float64(); err == nil && f != value && (f < value) == b.upper {
+			value, text = f, schema.Literal(number)
+		}
+	}
+	return value, text
+}
+
+func typed(nodes []*schema.Node) (count int) {
+	for _, n := range nodes {
+		if n.Keywords["type"] != nil {
+			count++
+		}
+	}
+	return count
+}
+
+// ruleText is equal for nodes that say the same with a keyword.
+func ruleText(nodes []*schema.Node, keyword string) string {
+	texts := map[string]bool{}
+	for _, n := range nodes {
+		value, has := n.Keywords[keyword]
+		if keyword == "if" && has {
+			// The members that a branch describes are compared with the object's own.
+			then, otherwise := demands(n.Keywords["then"]), demands(n.Keywords["else"])
+			value, has = map[string]any{"if": value, "then": then, "else": otherwise}, len(then)+len(otherwise) > 0
+		}
+		if has && value != false {
+			texts[schema.Literal(essence(value))] = true
+		}
+	}
+	return strings.Join(slices.Sorted(maps.Keys(texts)), ", ")
+}
+
+// demands returns a branch's keywords, without what only describes members.
+func demands(branch any) map[string]any {
+	n, _ := branch.(*schema.Node)
+	keywords, _ := essence(cmp.Or(n, &schema.Node{})).(map[string]any)
+	delete(keywords, "properties")
+	return keywords
+}
+
+// choices describes the unions that only say which members go together.
+func choices(nodes []*schema.Node) string {
+	holds := make(map[*schema.Node]bool, len(nodes))
+	for _, n := range nodes {
+		holds[n] = true
+	}
+	texts := map[string]bool{}
+	for n := range holds {
+		for _, keyword := range []string{"anyOf", "oneOf"} {
+			branches, _ := n.Keywords[keyword].([]*schema.Node)
+			if len(branches) == 0 || branches[0].Keywords["required"] == nil ||
+				slices.ContainsFunc(branches, func(branch *schema.Node) bool { return holds[branch] }) {
+				continue
+			}
+			texts[schema.Literal(map[string]any{keyword: essence(branches)})] = true
+		}
+	}
+	return strings.Join(slices.Sorted(maps.Keys(texts)), ", ")
+}
+
+// essence returns a keyword's value as plain JSON, without annotations.
+func essence(value any) any {
+	switch value := value.(type) {
+	case *schema.Node:
+		keywords := map[string]any{}
+		for keyword, v := range value.Keywords {
+			if !slices.Contains([]string{"title", "description", "examples", "default", "deprecated"}, keyword) {
+				keywords[keyword] = essence(v)
+			}
+		}
+		return keywords
+	case []*schema.Node:
+		list := make([]any, len(value))
+		for i, n := range value {
+			list[i] = essence(n)
+		}
+		return list
+	case map[string]*schema.Node:
+		named := map[string]any{}
+		for name, n := range value {
+			named[name] = essence(n)
+		}
+		return named
+	}
+	return value
+}

@@ -1,0 +1,62 @@
+package runtime
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+
+	"github.com/mcpgen/mcpgen/internal/drift"
+)
+
+// A DriftError reports that a server's tools no longer suit a client.
+type DriftError struct {
+	// Changes holds one line for each, such as `tool "search": input.query: removed`.
+	Changes []string
+}
+
+func (e *DriftError) Error() string {
+	const shown = 10
+	list := strings.Join(e.Changes[:min(len(e.Changes), shown)], "; ")
+	if more := len(e.Changes) - shown; more > 0 {
+		list += fmt.Sprintf("; and %d more", more)
+	}
+	return "the server has changed since this client was generated: " + list + "; run mcpgen again"
+}
+
+// Verify lists the tools of the server behind c, and returns a [*DriftError] if a client generated
+// from builtFor could send a call that is now invalid, or get a result that it cannot read. A
+// generated client's Verify method calls it. With no server behind c, as for a fake, it returns nil.
+//
+// It passes changes that would show only in a regenerated client, such as a required input that
+// has become optional; "mcpgen check" reports those too.
+func Verify(ctx context.Context, c Caller, builtFor []Tool) error {
+	session := SessionOf(c)
+	if session == nil {
+		return nil
+	}
+	offered := map[string]Tool{}
+	for tool, err := range session.Tools(ctx) {
+		if err != nil {
+			return fmt.Errorf("verifying the client: %w", err)
+		}
+		offered[tool.Name] = tool
+	}
+	var changes []string
+	for _, was := range builtFor {
+		is, exists := offered[was.Name]
+		if !exists {
+			changes = append(changes, fmt.Sprintf("tool %q: removed", was.Name))
+			continue
+		}
+		for _, f := range slices.Concat(drift.Input(was.InputSchema, is.InputSchema), drift.Output(was.OutputSchema, is.OutputSchema)) {
+			if f.Harmful {
+				changes = append(changes, fmt.Sprintf("tool %q: %s: %s", was.Name, f.Path, f.What))
+			}
+		}
+	}
+	if changes != nil {
+		return &DriftError{Changes: changes}
+	}
+	return nil
+}

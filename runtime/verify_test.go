@@ -1,0 +1,52 @@
+package runtime_test
+
+import (
+	"encoding/json"
+	"errors"
+	"slices"
+	"testing"
+
+	"github.com/mcpgen/mcpgen/runtime"
+	"github.com/mcpgen/mcpgen/runtime/mcptest"
+)
+
+func TestVerify(t *testing.T) {
+	tool := func(name, input, output string) runtime.Tool {
+		return runtime.Tool{
+			Name:         name,
+			InputSchema:  json.RawMessage(`{"type":"object",` + input + `}`),
+			OutputSchema: json.RawMessage(`{"type":"object","properties":{"n":` + output + `}}`),
+		}
+	}
+	const id = `"properties":{"id":{"type":"string"}}`
+	builtFor := []runtime.Tool{
+		tool("relaxed", id+`,"required":["id"]`, `{"type":"number"}`),
+		tool("stricter", id, `{"type":"integer"}`),
+		tool("gone", id, `{}`),
+	}
+	server := &mcptest.Server{PageSize: 1}
+	server.AddTool(tool("new", id, `{}`), nil)
+	server.AddTool(tool("relaxed", id, `{"type":"integer"}`), nil)
+	server.AddTool(tool("stricter", id+`,"required":["id"]`, `{"type":"number"}`), nil)
+	session := server.Connect(t, mcptest.Streamable)
+
+	if err := runtime.Verify(t.Context(), session, builtFor[:1]); err != nil {
+		t.Errorf("a built client still works with a relaxed tool: %v", err)
+	}
+	want := []string{
+		`tool "stricter": input.id: is now required, which changes its Go type`,
+		`tool "stricter": output.n: type changed from integer to number`,
+		`tool "gone": removed`,
+	}
+	err := runtime.Verify(t.Context(), session, builtFor)
+	if drift, ok := errors.AsType[*runtime.DriftError](err); !ok || !slices.Equal(drift.Changes, want) {
+		t.Errorf("got %v", err)
+	}
+	if err := runtime.Verify(t.Context(), struct{ runtime.Caller }{}, builtFor); err != nil {
+		t.Errorf("a fake cannot drift: %v", err)
+	}
+	_ = session.Close()
+	if err := runtime.Verify(t.Context(), session, builtFor); !errors.Is(err, runtime.ErrClosed) {
+		t.Errorf("got %v", err)
+	}
+}
