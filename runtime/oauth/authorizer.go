@@ -5,6 +5,8 @@ import (
 	"net/http"
 	"net/url"
 	"sync"
+
+	"github.com/mcpgen/mcpgen/internal/redact"
 )
 
 const (
@@ -125,6 +127,7 @@ func (x *exchange) try() (*http.Response, error) {
 	if x.held == nil {
 		return x.send(req)
 	}
+	redact.Disclose(req.Context(), x.held.AccessToken)
 	req.Header.Set("Authorization", x.held.TokenType+" "+x.held.AccessToken)
 	if x.held.TokenType != dpopScheme {
 		return x.send(req)

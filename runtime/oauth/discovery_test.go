@@ -97,8 +97,13 @@ func TestAServerThatIsItsOwnIssuer(t *testing.T) {
 }
 
 func TestAServerWithoutOAuth(t *testing.T) {
-	w := newWorld(t, &oauthtest.Provider{}, silent)
-	wantError(t, w.use(w.person()), "offers no OAuth login")
+	w := newWorld(t, &oauthtest.Provider{}, intercept(func(w http.ResponseWriter, _ *http.Request) bool {
+		http.Error(w, "wrong API key", http.StatusUnauthorized)
+		return true
+	}))
+	wantError(t, w.use(w.person()), "401", "wrong API key")
+	wantError(t, w.use(w.program()), "401", "wrong API key")
+	wantError(t, oauth.Login(t.Context(), w.url, w.store, browser), "offers no OAuth login")
 	wantError(t, oauth.Login(t.Context(), newServer().Start(t).URL(mcptest.Streamable), w.store, browser), "offers no OAuth login")
 }
 

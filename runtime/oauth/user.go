@@ -137,10 +137,15 @@ func (u *user) authorize(ctx context.Context, d demand) (*grant, error) {
 	if g := u.latest(l); g != nil && untried(g) {
 		return g, nil
 	}
-	if !u.interactive() && !d.renewed && !d.needsScopes() && l.find(untried) == nil {
+	// Only a server that points to its metadata is known to want OAuth, and not, say, an API key.
+	certain := d.metadataURL != ""
+	if certain && !u.interactive() && !d.renewed && !d.needsScopes() && l.find(untried) == nil {
 		return nil, u.loginRequired(d, nil)
 	}
 	p, err := u.discover(ctx, l, d.challenge)
+	if err != nil && !certain {
+		err = u.refused(d, fmt.Errorf("the server answered %d, and no login could start: %w", d.status, err))
+	}
 	if err != nil {
 		return nil, err
 	}
@@ -149,12 +154,16 @@ func (u *user) authorize(ctx context.Context, d demand) (*grant, error) {
 		return g, u.remember(ctx, g)
 	}
 	switch {
-	case p.futile(u.settings, d):
+	case p.futile(u.settings, d), p.guessed && !u.interactive() && d.held == nil:
 		return nil, nil
 	case !u.interactive():
 		return nil, u.loginRequired(d, p)
 	}
-	return u.login(ctx, l, p, d)
+	g, err := u.login(ctx, l, p, d)
+	if errors.Is(err, errNoOAuth) {
+		return nil, nil // The server's own refusal says more.
+	}
+	return g, err
 }
 
 func (u *user) discover(ctx context.Context, l *logins, c challenge) (*provider, error) {
@@ -184,5 +193,10 @@ func (u *user) loginRequired(d demand, p *provider) error {
 		scopes := slices.DeleteFunc(slices.Clone(p.scopesFor(u.settings, d)), shellSyntax.MatchString)
 		err = fmt.Errorf("%w --oauth-scope %.500q", err, strings.Join(scopes, " "))
 	}
+	return u.refused(d, err)
+}
+
+// refused makes err also match the HTTP error that the request would have had with no login.
+func (u *user) refused(d demand, err error) error {
 	return transport.Mark(err, &runtime.HTTPError{Method: d.method, URL: name(u.server), StatusCode: d.status})
 }
