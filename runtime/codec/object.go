@@ -123,7 +123,9 @@ func (c *Coder) readMember(m *Member) {
 func (c *Coder) missing(m *Member, step string) {
 	n := len(c.problems)
 	if m.role == required && m.literal != "" && !c.halted {
+		c.descend() // a default may lack a member with a default, without end
 		c.within([]byte(m.literal), m.slot)
+		c.depth--
 		c.trial.doubts++
 	} else {
 		c.report("required, but missing")

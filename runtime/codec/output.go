@@ -1,60 +1,105 @@
 package codec
 
-import "reflect"
+import (
+	"bytes"
+	"reflect"
+)
 
-// An Output says where a tool's typed output sits in its structured content.
+// An Output says where a tool's typed output sits in its result.
 type Output struct {
 	// Slot receives the output.
 	Slot Slot
-	// Member, if set, is the lone member that wraps the output.
+	// Member, if set, is the lone member of the structured content that wraps the output.
 	Member string
 	// Quoted means that the member is a string, and the output is the JSON inside it.
 	Quoted bool
+	// Undeclared means that the server gives no schema, so the output may or
+	// may not come inside a lone member.
+	Undeclared bool
 }
 
 // Decode reads structured content into the output.
 func (o Output) Decode(structured []byte) error {
+	if o.Member == "" {
+		return o.decodeBare(structured)
+	}
 	if !o.Quoted {
-		err := decode(structured, o.wrap(o.Slot))
-		// Structured content had to be an object, so some servers wrap
-		// other values although their schema shows them bare.
-		if wrapped := (Output{Member: "result"}); err != nil && o.Member == "" && !o.isObject() && wrapped.wraps(structured) {
-			return decode(structured, wrapped.wrap(o.Slot))
-		}
-		return err
+		return decode(structured, o.wrap(o.Slot))
 	}
 	var inner string
 	if err := decode(structured, o.wrap(Value(&inner, String))); err != nil {
 		return err
 	}
-	return decode([]byte(inner), Output{}.wrap(o.Slot))
+	return decodeSlot([]byte(inner), o.Slot)
+}
+
+// decodeBare also looks inside the wrappers that servers add unannounced: a
+// lone "result", since structured content had to be an object, or a lone string.
+func (o Output) decodeBare(data []byte) error {
+	kind := reflect.TypeOf(o.Slot.target).Elem().Kind()
+	if !o.Undeclared && (kind == reflect.Struct || kind == reflect.Map || kind == reflect.Interface) {
+		return decodeSlot(data, o.Slot)
+	}
+	name, value, ok := loneMember(data)
+	if !ok {
+		return decodeSlot(data, o.Slot)
+	}
+	c := Coder{decoding: true, data: data}
+	// A type of the user's own reports no dropped members, but stays zero.
+	if _, fits := c.try(o.Slot); fits && !o.IsZero() {
+		return decodeSlot(data, o.Slot)
+	}
+	reflect.ValueOf(o.Slot.target).Elem().SetZero()
+	var inner string
+	if decodeSlot(value, Value(&inner, String)) == nil && isComposite([]byte(inner)) {
+		data = []byte(inner)
+	} else if name == "result" {
+		data = value
+	}
+	return decodeSlot(data, o.Slot)
+}
+
+func isComposite(data []byte) bool {
+	c := Coder{decoding: true, data: data}
+	first := c.peek()
+	return (first == '{' || first == '[') && c.readRaw() != nil && len(bytes.TrimSpace(data[c.pos:])) == 0
 }
 
 // DecodeText reads the output from a result that has no structured content:
-// text is all its text, and found the JSON in that text, if any. A server that
-// wraps its output may write the text with or without the wrapper.
-func (o Output) DecodeText(text string, found []byte) error {
-	if o.Member != "" && o.wraps(found) {
-		return o.Decode(found)
+// text returns all its text, and found is the JSON in that text, if any. A
+// server that wraps its output may write the text with or without the wrapper.
+func (o Output) DecodeText(text func() string, found []byte) error {
+	if o.Member != "" {
+		if name, value, ok := loneMember(found); ok && name == o.Member && (!o.Quoted || value[0] == '"') {
+			return o.Decode(found)
+		}
 	}
-	if p, ok := o.Slot.target.(*string); ok && o.Member != "" && !o.Quoted {
-		*p = text
+	if p, ok := o.Slot.target.(*string); ok && !o.Quoted && (o.Member != "" || o.Undeclared) {
+		*p = text()
 		return nil
 	}
-	if found == nil {
+	switch {
+	case found == nil:
 		return &DecodeError{Problems: []Problem{{Message: "it has neither structured content nor JSON in its text"}}}
+	case o.Member != "":
+		return decodeSlot(found, o.Slot)
 	}
-	return decode(found, Output{}.wrap(o.Slot))
+	return o.decodeBare(found)
 }
 
-// wraps reports whether data is an object with the wrapping member alone.
-func (o Output) wraps(data []byte) bool {
+// loneMember returns the only member of an object.
+func loneMember(data []byte) (name string, value []byte, ok bool) {
 	c := Coder{decoding: true, data: data}
-	if c.peek() != '{' || !c.open('}') || string(c.readKey()) != o.Member || o.Quoted && c.peek() != '"' {
-		return false
+	if c.peek() != '{' || !c.open('}') {
+		return "", nil, false
 	}
-	c.readRaw()
-	return c.peek() == '}'
+	name = string(c.readKey())
+	// Only the usual wrappers are worth a scan of what may be the whole result.
+	if c.peek() != '"' && name != "result" {
+		return "", nil, false
+	}
+	value = c.readRaw()
+	return name, value, !c.halted && c.peek() == '}'
 }
 
 // Encode returns the structured content that holds the output.
@@ -72,11 +117,6 @@ func (o Output) Encode() ([]byte, error) {
 // IsZero reports whether the output holds its type's zero value.
 func (o Output) IsZero() bool { return reflect.ValueOf(o.Slot.target).Elem().IsZero() }
 
-func (o Output) isObject() bool {
-	kind := reflect.TypeOf(o.Slot.target).Elem().Kind()
-	return kind == reflect.Struct || kind == reflect.Map
-}
-
 func (o Output) wrap(s Slot) func(*Coder) {
 	return func(c *Coder) {
 		if o.Member == "" {
@@ -85,4 +125,8 @@ func (o Output) wrap(s Slot) func(*Coder) {
 			c.Object(Required(o.Member, s))
 		}
 	}
+}
+
+func decodeSlot(data []byte, s Slot) error {
+	return decode(data, func(c *Coder) { c.Value(s) })
 }

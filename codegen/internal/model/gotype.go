@@ -30,3 +30,27 @@ func ParseGoType(text string) (GoType, error) {
 	}
 	return t, nil
 }
+
+var predeclared = map[string]Kind{"any": Any, "string": String, "bool": Bool, "int64": Int, "float64": Float}
+
+func (g GoType) model() *Type {
+	for prefix, kind := range map[string]Kind{"[]": Slice, "map[string]": Map} {
+		if rest, ok := strings.CutPrefix(g.Prefix, prefix); ok {
+			if kind == Slice && rest == "" && g.ImportPath == "" && g.Name == "byte" {
+				return &Type{Kind: Bytes}
+			}
+			g.Prefix = rest
+			return &Type{Kind: kind, Elem: g.model()}
+		}
+	}
+	if rest, ok := strings.CutPrefix(g.Prefix, "*"); ok {
+		g.Prefix = rest
+		t := g.model()
+		t.Nullable = true
+		return t
+	}
+	if kind, ok := predeclared[g.Name]; ok && g.ImportPath == "" {
+		return &Type{Kind: kind}
+	}
+	return &Type{Kind: Bound, Go: g}
+}

@@ -1,0 +1,127 @@
+package model
+
+import (
+	"slices"
+	"strconv"
+)
+
+// maxRounds bounds the comparison of recursive types. Those still undecided
+// then count as different.
+const maxRounds = 64
+
+// Classify numbers decls so that those with one number can be one Go type.
+// Every type that they refer to must be among them.
+func Classify(decls []*Decl) map[*Decl]int {
+	c := classifier{classes: make(map[*Decl]int, len(decls)), finite: map[*Decl]bool{}, numbers: map[string]int{}}
+	for _, d := range decls {
+		c.visit(d)
+	}
+	// Recursive types start out alike, and split until nothing tells more of them apart.
+	for round, count := 0, 0; len(c.recursive) > 0; round++ {
+		numbers, next := map[string]int{}, make([]int, len(c.recursive))
+		for i, d := range c.recursive {
+			if next[i] = -number(numbers, signature(d, c.classes)); round == maxRounds {
+				next[i] = -1 - i
+			}
+		}
+		for i, d := range c.recursive {
+			c.classes[d] = next[i]
+		}
+		if len(numbers) == count || round == maxRounds {
+			break
+		}
+		count = len(numbers)
+	}
+	return c.classes
+}
+
+type classifier struct {
+	classes   map[*Decl]int
+	finite    map[*Decl]bool
+	numbers   map[string]int
+	recursive []*Decl
+}
+
+// visit classifies d if it reaches no cycle, and reports whether it did.
+func (c *classifier) visit(d *Decl) bool {
+	if finite, seen := c.finite[d]; seen {
+		return finite
+	}
+	c.finite[d] = false
+	finite := true
+	for _, t := range d.Types() {
+		if inner := t.Leaf().Decl; inner != nil && !c.visit(inner) {
+			finite = false
+		}
+	}
+	if c.finite[d] = finite; finite {
+		c.classes[d] = number(c.numbers, signature(d, c.classes))
+	} else {
+		c.recursive = append(c.recursive, d)
+	}
+	return finite
+}
+
+func number(numbers map[string]int, signature string) int {
+	if numbers[signature] == 0 {
+		numbers[signature] = len(numbers) + 1
+	}
+	return numbers[signature]
+}
+
+func appendText(b []byte, texts ...string) []byte {
+	for _, text := range texts {
+		b = append(append(strconv.AppendInt(b, int64(len(text)), 10), ':'), text...)
+	}
+	return b
+}
+
+// signature spells out all that d's Go type and codec depend on.
+func signature(d *Decl, classes map[*Decl]int) string {
+	b := []byte{byte(d.Kind)}
+	if d.Root {
+		b = appendText(b, d.Name)
+	}
+	if d.Underlying != nil {
+		b = appendType(b, d.Underlying, classes)
+	}
+	for _, c := range d.Consts {
+		b = appendText(append(b, 'c'), c.Key, c.Literal)
+	}
+	if d.Extra != nil {
+		b = appendType(appendText(append(b, 'x'), d.Extra.Name), d.Extra.Type, classes)
+	}
+	var parts []string
+	for _, f := range d.Fields {
+		part := appendText([]byte{'f', byte(f.Presence)}, f.Key, f.Name, f.Tag.Key)
+		if f.Presence == Required {
+			part = appendText(part, f.Default)
+		}
+		parts = append(parts, string(appendType(part, f.Type, classes)))
+	}
+	for _, v := range d.Values {
+		parts = append(parts, v.Literal)
+	}
+	slices.Sort(parts)
+	return string(appendText(b, parts...))
+}
+
+func appendType(b []byte, t *Type, classes map[*Decl]int) []byte {
+	for ; t != nil; t = t.Elem {
+		b = append(b, 't', byte(t.Kind))
+		if t.Nullable {
+			b = append(b, '?')
+		}
+		if t.Patterns != nil {
+			b = appendText(append(b, 'p'), t.Patterns...)
+		}
+		switch t.Kind {
+		case Named:
+			b = strconv.AppendInt(b, int64(classes[t.Decl]), 10)
+		case Bound:
+			b = appendText(b, t.Go.ImportPath, t.Go.Name)
+		default:
+		}
+	}
+	return append(b, ';')
+}

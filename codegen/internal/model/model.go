@@ -1,0 +1,228 @@
+// Package model decides the Go type of everything in a catalogue. What it
+// builds has no Go names yet, and holds all that the emitters need.
+package model
+
+// A Package is a client to be generated.
+type Package struct {
+	Name      string
+	Server    string // what the server calls itself
+	Fake      bool
+	Tools     []*Tool
+	Resources []*Method
+	Prompts   []*Method
+}
+
+// A Method is the part that tools, resources and prompts have in common.
+type Method struct {
+	// ID is the server's name for a tool or prompt, or a resource's URI or template.
+	ID string
+	// Label is what the Go name is made from, unless there is a Rename.
+	Label  string
+	Rename Choice
+	Doc    Doc
+	// Params is nil for a resource that is not a template.
+	Params *Decl
+
+	// Set by naming:
+	Name string
+	// Completers holds the completion method for each of the fields of Params.
+	Completers []string
+	// Decls lists the types to declare with the method, Params first.
+	Decls []*Decl
+}
+
+// A Tool is one tool with its types.
+type Tool struct {
+	Method
+	// Definition is the server's description of the tool, as one line of JSON.
+	Definition string
+	// Output is nil if the tool has no typed output.
+	Output *Type
+	// OutputMember is the lone member that wraps the output, if any, and
+	// OutputQuoted says that it is a string with the output's JSON inside.
+	OutputMember string
+	OutputQuoted bool
+	// OutputUndeclared says that the type is the user's, for a tool with no output schema.
+	OutputUndeclared bool
+	Pager            *Pager
+
+	// Set by naming:
+	Constant, ResultName, OutputName string
+}
+
+// A Choice is a name that the user chose, if Name is set.
+type Choice struct{ Name, Where string }
+
+// A Doc is the matter of a comment. Both parts may hold a server's text.
+type Doc struct {
+	Text  string
+	Notes []string // sentences
+	// Deprecated says that the server marks the subject so.
+	Deprecated bool
+}
+
+// A Kind is a sort of Go type.
+type Kind int
+
+// The kinds of [Type].
+const (
+	Any Kind = iota
+	Null
+	String
+	Bool
+	Int
+	Float
+	DateTime
+	Bytes
+	Slice
+	Map
+	Named
+	Bound
+)
+
+// A Type is one use of a Go type.
+type Type struct {
+	Kind Kind
+	// Nullable makes nil stand for null, through a pointer unless the type is Nilable.
+	Nullable bool
+	Elem     *Type    // of a Slice or Map
+	Patterns []string // if not nil, Elem holds only for a Map's keys that match one
+	Decl     *Decl    // of a Named type
+	Go       GoType   // of a Bound type
+}
+
+// Nilable reports whether t has a nil without being a pointer.
+func (t *Type) Nilable() bool {
+	return t.Kind == Any || t.Kind == Bytes || t.Kind == Slice || t.Kind == Map || t.Kind == Named && t.Decl.Kind == Defined
+}
+
+// Leaf returns what t holds under any slices and maps.
+func (t *Type) Leaf() *Type {
+	for t.Elem != nil {
+		t = t.Elem
+	}
+	return t
+}
+
+// A DeclKind is a sort of declared type.
+type DeclKind int
+
+// The kinds of [Decl].
+const (
+	Struct DeclKind = iota
+	Tuple
+	Union
+	Enum
+	// Defined is a slice or map that needs a name because it contains itself.
+	Defined
+)
+
+// A Decl is a named type at one place in a schema.
+type Decl struct {
+	Kind DeclKind
+	// Def is the name of the definition that it comes from, if any.
+	Def string
+	// Root marks a method's parameters or output, which share their type with nothing.
+	Root   bool
+	Rename Choice
+	Doc    Doc
+
+	// Fields are a Struct's members, a Tuple's positions or a Union's variants.
+	Fields []*Field
+	// Consts are the members of a Struct that are written for the caller.
+	Consts []Const
+	// Extra is a Struct's map of other members, or a Tuple's slice of other items.
+	Extra *Field
+	// Underlying is the type of an Enum or Defined.
+	Underlying *Type
+	Values     []*Value
+	suggested  bool // the schema allows values beyond Values
+
+	// Set by naming:
+	Name string
+	// Same is the type that this one is an alias of, or nil.
+	Same *Decl
+	// Parent and Via are the type and field through which an inline type is first reached.
+	Parent *Decl
+	Via    *Field
+}
+
+// Presence says whether a field has to be there.
+type Presence int
+
+// The ways in which a [Field] can be present.
+const (
+	Required Presence = iota
+	Optional
+	// ThreeState keeps null apart from absent. The field's Type is that of the value.
+	ThreeState
+)
+
+// A Field is a member, position or variant.
+type Field struct {
+	// Key is a member's name in JSON. For a position or variant, it identifies it in the lock.
+	Key string
+	// Labels are what the Go name is made from, best first.
+	Labels   []string
+	Rename   Choice
+	Doc      Doc
+	Type     *Type
+	Presence Presence
+	// Default is the JSON that the schema gives as default, if any.
+	Default string
+	// Tag is the constant member that selects a variant, if any.
+	Tag Const
+
+	// Set by naming:
+	Name string
+	// Constructor is the function that makes a union from a variant.
+	Constructor string
+}
+
+// A Const is a member with one possible value.
+type Const struct{ Key, Literal string }
+
+// A Value is one value of an enum.
+type Value struct {
+	// Value is a string or a json.Number, and Literal its JSON.
+	Value   any
+	Literal string
+	Doc     Doc
+
+	Name string // set by naming
+}
+
+// AllFields returns the fields of d followed by its Extra.
+func (d *Decl) AllFields() []*Field {
+	if d.Extra == nil {
+		return d.Fields
+	}
+	return append(d.Fields[:len(d.Fields):len(d.Fields)], d.Extra)
+}
+
+// Types returns the types that d is made of.
+func (d *Decl) Types() []*Type {
+	if d.Underlying != nil {
+		return []*Type{d.Underlying}
+	}
+	types := make([]*Type, 0, len(d.Fields)+1)
+	for _, f := range d.AllFields() {
+		types = append(types, f.Type)
+	}
+	return types
+}
+
+// Choices are the user's settings. A path is a tool's or definition's name
+// followed by member names, joined by dots.
+type Choices interface {
+	FieldName(path string) Choice
+	TypeName(path string) Choice
+	MemberType(path string) (GoType, bool)
+	OutputType(tool string) (GoType, bool)
+}
+
+// A Remark is a warning or notice about one tool, prompt or resource.
+type Remark struct {
+	Notice           bool
+	Pointer, Message string
+}

@@ -1,0 +1,187 @@
+package model
+
+import (
+	"cmp"
+	"encoding/json"
+	"slices"
+	"strconv"
+
+	"github.com/mcpgen/mcpgen/internal/schema"
+)
+
+// maxDepth bounds nesting that references build without a definition's name to restart from.
+const maxDepth = 2 * schema.MaxDepth
+
+func (b *builder) typeOf(s schema.Schema, at place) *Type {
+	if at.depth++; at.depth > maxDepth {
+		b.problem(s, "its references nest past the limit of %d levels", maxDepth)
+		return &Type{}
+	}
+	shape := s.Shape()
+	at.doc = typeDoc(s.Nodes(), at.described)
+	var t *Type
+	switch {
+	case shape.Open || shape.Never():
+		return &Type{}
+	case len(shape.Forms) == 0:
+		t = &Type{Kind: Null}
+	case len(shape.Forms) == 1:
+		t = b.formType(shape.Forms[0], cmp.Or(shape.Forms[0].Def, shape.Def), at)
+	default:
+		t = b.union(shape, at)
+	}
+	t.Nullable = shape.Nullable
+	return t
+}
+
+var scalarKinds = map[schema.Kind]Kind{schema.String: String, schema.Boolean: Bool, schema.Integer: Int, schema.Number: Float}
+
+func (b *builder) formType(f *schema.Form, def string, at place) *Type {
+	switch {
+	case f.Kind == schema.Object && (f.Members != nil || f.Extra == nil):
+		return b.declare(f, Struct, def, at, func(d *Decl, at place) { b.fillStruct(d, f, at) })
+	case f.Kind == schema.Array && f.Tuple != nil:
+		return b.declare(f, Tuple, def, at, func(d *Decl, at place) { b.fillTuple(d, f, at) })
+	case f.Kind == schema.Object || f.Kind == schema.Array:
+		return b.container(f, def, at)
+	case f.Enum != nil && f.Kind != schema.Boolean:
+		return b.declare(f, Enum, def, at, func(d *Decl, _ place) { fillEnum(d, f) })
+	case f.Format == schema.DateTime:
+		return &Type{Kind: DateTime}
+	case f.Format == schema.Base64:
+		return &Type{Kind: Bytes}
+	}
+	return &Type{Kind: scalarKinds[f.Kind]}
+}
+
+// container models a slice or map, which is named only if it contains itself.
+func (b *builder) container(f *schema.Form, def string, at place) *Type {
+	d, underWay := b.building[f]
+	if underWay {
+		if d == nil {
+			d = b.newDecl(Defined, def, &at)
+			b.building[f] = d
+		}
+		return &Type{Kind: Named, Decl: d}
+	}
+	b.building[f] = nil
+	t := b.contents(f, at)
+	if d = b.building[f]; d == nil {
+		delete(b.building, f)
+		return t
+	}
+	d.Underlying = t
+	return &Type{Kind: Named, Decl: d}
+}
+
+// contents returns the slice of an array's Items, or the map of an object's Extra.
+func (b *builder) contents(f *schema.Form, at place) *Type {
+	at.described = true
+	if f.Kind == schema.Array {
+		return &Type{Kind: Slice, Elem: b.typeOf(*f.Items, at)}
+	}
+	return &Type{Kind: Map, Elem: b.typeOf(*f.Extra, at), Patterns: f.Patterns}
+}
+
+func (b *builder) fillStruct(d *Decl, f *schema.Form, at place) {
+	for _, m := range f.Members {
+		if literal, ok := m.Schema.Shape().Const(); ok && m.Required {
+			d.Consts = append(d.Consts, Const{m.Name, literal})
+			continue
+		}
+		if m.Undescribed && m.Required && len(f.Nodes) == 1 && f.Extra == nil {
+			b.problems = append(b.problems, schema.Problem{
+				Pointer: f.Nodes[0].Pointer + "/required", Message: strconv.Quote(m.Name) + " is required but not described",
+			})
+		}
+		d.Fields = append(d.Fields, b.member(m, at))
+	}
+	slices.SortStableFunc(d.Fields, func(a, b *Field) int { return cmp.Compare(min(a.Presence, Optional), min(b.Presence, Optional)) })
+	if f.Extra != nil {
+		at.path += ".*"
+		d.Extra = extraField(b.contents(f, at))
+	}
+}
+
+// AllowExtra gives a struct a free-form Extra, if it has none.
+func (d *Decl) AllowExtra() {
+	if d.Kind == Struct && d.Extra == nil {
+		d.Extra = extraField(&Type{Kind: Map, Elem: &Type{}})
+	}
+}
+
+func extraField(t *Type) *Field {
+	return &Field{Labels: []string{"Extra"}, Type: t, Doc: Doc{Text: "The members that have no field of their own."}}
+}
+
+func (b *builder) member(m schema.Member, at place) *Field {
+	at.path += "." + m.Name
+	f := &Field{Key: m.Name, Labels: []string{m.Name}, Rename: b.choices.FieldName(at.path)}
+	if bound, ok := b.choices.MemberType(at.path); ok {
+		f.Type = bound.model()
+		f.Type.Nullable = f.Type.Nullable || m.Schema.Shape().Nullable
+	} else {
+		f.Type = b.typeOf(m.Schema, at)
+	}
+	nodes := m.Schema.Nodes()
+	if value, ok := keyword(nodes, "default"); ok {
+		f.Default = schema.Literal(value)
+	}
+	switch {
+	case m.Required:
+	case b.input && f.Type.Nullable && f.Default != "null":
+		f.Presence, f.Type.Nullable = ThreeState, false
+	default:
+		f.Presence, f.Type.Nullable = Optional, false
+	}
+	f.Doc = b.fieldDoc(f, nodes)
+	return f
+}
+
+func (b *builder) fillTuple(d *Decl, form *schema.Form, at place) {
+	for i, s := range form.Tuple {
+		key, inner := strconv.Itoa(i), at
+		inner.path += "." + key
+		f := &Field{Key: key, Type: b.typeOf(s, inner), Rename: b.choices.FieldName(inner.path)}
+		nodes := s.Nodes()
+		if title := text(nodes, "title"); title != "" {
+			f.Labels = []string{title}
+		}
+		f.Labels = append(f.Labels, "Item"+key)
+		// A null position is not an absent one, since later positions may follow.
+		if i >= form.MinItems {
+			if f.Presence = Optional; f.Type.Nullable || f.Type.Kind == Any {
+				f.Presence, f.Type.Nullable = ThreeState, false
+			}
+		}
+		f.Doc = b.fieldDoc(f, nodes)
+		d.Fields = append(d.Fields, f)
+	}
+	if form.Items != nil {
+		at.path += ".*"
+		d.Extra = &Field{Labels: []string{"Rest"}, Type: b.contents(form, at), Doc: Doc{Text: "The items after those above."}}
+	}
+}
+
+func fillEnum(d *Decl, f *schema.Form) {
+	d.Underlying = &Type{Kind: scalarKinds[f.Kind]}
+	seen := map[float64]bool{}
+	for _, v := range f.Enum {
+		// A constant must fit its type, and differ from the others as that type.
+		if number := json.Number(v.Literal); f.Kind == schema.Integer {
+			if _, err := number.Int64(); err != nil {
+				continue
+			}
+		} else if f.Kind == schema.Number {
+			value, err := number.Float64()
+			if err != nil || seen[value] {
+				continue
+			}
+			seen[value] = true
+		}
+		d.Values = append(d.Values, &Value{Value: v.Value, Literal: v.Literal, Doc: Doc{Text: v.Doc}})
+	}
+	if d.suggested = f.Suggested; d.suggested {
+		d.Doc.Notes = append(d.Doc.Notes, "The server accepts other values too.")
+	}
+}

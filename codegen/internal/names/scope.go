@@ -1,0 +1,173 @@
+package names
+
+import (
+	"cmp"
+	"fmt"
+	"go/token"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/mcpgen/mcpgen/codegen/internal/model"
+)
+
+// A claim asks for a name.
+type claim struct {
+	// key identifies the subject in the lock.
+	key string
+	// candidates are tried in order, and then the last with a number.
+	candidates []string
+	// chosen overrides the candidates.
+	chosen model.Choice
+	// rank settles a contest: the lowest wins.
+	rank int
+	// shy claims that tie for a name all pass it up, since it would not tell them apart.
+	shy bool
+	// Claims with one class other than 0 are for one type, and may share a name.
+	class int
+	name  *string
+}
+
+// A scope is a set of names that must differ: a package's, a type's methods or a struct's fields.
+type scope struct {
+	locked   map[string]string   // by key; updated as names are granted
+	lockedTo map[string][]string // the keys that held each name at the start
+	holders  map[string]*claim   // nil for a reserved name
+	numbered map[string]int      // the last number tried on each name
+}
+
+func newScope(locked map[string]string, reserved ...string) *scope {
+	s := &scope{locked: locked, lockedTo: map[string][]string{}, holders: map[string]*claim{}, numbered: map[string]int{}}
+	for key, name := range locked {
+		s.lockedTo[name] = append(s.lockedTo[name], key)
+	}
+	for _, name := range reserved {
+		s.holders[name] = nil
+	}
+	return s
+}
+
+// grant names all the claims together, so that the order of a listing decides nothing.
+func (s *scope) grant(claims []*claim) error {
+	var chosen, locked, fresh []*claim
+	for _, c := range claims {
+		switch {
+		case c.chosen.Name != "":
+			chosen = append(chosen, c)
+		case s.locked[c.key] != "":
+			locked = append(locked, c)
+		default:
+			fresh = append(fresh, c)
+		}
+	}
+	fresh = append(fresh, s.contest(locked, func(c *claim) (string, bool) { return s.locked[c.key], true })...)
+	for _, c := range chosen {
+		if err := s.grantChosen(c); err != nil {
+			return err
+		}
+	}
+	for round := 0; len(fresh) > 0; round++ {
+		var trying []*claim
+		for _, c := range fresh {
+			if round < len(c.candidates) {
+				trying = append(trying, c)
+			} else {
+				s.grantNumbered(c)
+			}
+		}
+		fresh = s.contest(trying, func(c *claim) (string, bool) { return c.candidates[round], round == len(c.candidates)-1 })
+	}
+	return nil
+}
+
+// contest gives each wanted name to its best claim, and returns the losers.
+// Want also says whether a claim insists, even if it is shy.
+func (s *scope) contest(claims []*claim, want func(*claim) (name string, insists bool)) (losers []*claim) {
+	rivals := map[string][]*claim{}
+	for _, c := range claims {
+		if name, _ := want(c); s.available(name, c) {
+			rivals[name] = append(rivals[name], c)
+		}
+	}
+	for name, group := range rivals {
+		best := strongest(group)
+		_, insists := want(best)
+		if best.shy && !insists && slices.ContainsFunc(group, func(c *claim) bool { return c.rank == best.rank && !best.shares(c) }) {
+			continue
+		}
+		for _, c := range group {
+			if best.shares(c) {
+				s.give(name, c)
+			}
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(claims), func(c *claim) bool { return *c.name != "" })
+}
+
+func (c *claim) shares(other *claim) bool {
+	return c == other || c.class != 0 && c.class == other.class
+}
+
+// strongest prefers the lowest rank, then the type with the most claims.
+func strongest(group []*claim) *claim {
+	if len(group) == 1 {
+		return group[0]
+	}
+	support := map[int]int{}
+	for _, c := range group {
+		support[c.class]++
+	}
+	return slices.MinFunc(group, func(a, b *claim) int {
+		return cmp.Or(cmp.Compare(a.rank, b.rank), cmp.Compare(support[b.class], support[a.class]), cmp.Compare(a.key, b.key))
+	})
+}
+
+func (s *scope) available(name string, c *claim) bool {
+	if holder, held := s.holders[name]; held {
+		return holder != nil && holder.shares(c)
+	}
+	keys := s.lockedTo[name]
+	return len(keys) == 0 || s.locked[c.key] == name || slices.ContainsFunc(keys, func(key string) bool { return sameDefinition(key, c.key) })
+}
+
+const defsStep = "/$defs/"
+
+// sameDefinition reports whether two keys name one place in one definition, in whichever tools.
+func sameDefinition(a, b string) bool {
+	_, inA, okA := strings.Cut(a, defsStep)
+	_, inB, okB := strings.Cut(b, defsStep)
+	return okA && okB && inA == inB
+}
+
+func (s *scope) give(name string, c *claim) {
+	*c.name, s.holders[name], s.locked[c.key] = name, c, name
+}
+
+func (s *scope) grantNumbered(c *claim) {
+	base := c.candidates[len(c.candidates)-1]
+	if last := base[len(base)-1]; last >= '0' && last <= '9' {
+		base += "_"
+	}
+	for *c.name == "" {
+		s.numbered[base]++
+		if name := base + strconv.Itoa(s.numbered[base]+1); s.available(name, c) {
+			s.give(name, c)
+		}
+	}
+}
+
+// grantChosen gives the user's name, even if something now gone once had it.
+// The claim's own entry in the lock stays, for when the rename is dropped.
+func (s *scope) grantChosen(c *claim) error {
+	name := c.chosen.Name
+	if !token.IsIdentifier(name) || !token.IsExported(name) {
+		return fmt.Errorf("%s: %q is not an exported Go name; start it with a capital letter", c.chosen.Where, name)
+	}
+	if holder, held := s.holders[name]; held && holder == nil {
+		return fmt.Errorf("%s: the name %s is part of every generated client; choose another", c.chosen.Where, name)
+	} else if held && !holder.shares(c) {
+		return fmt.Errorf("%s: the name %s belongs to %q; choose another, or rename that too", c.chosen.Where, name, holder.key)
+	}
+	*c.name, s.holders[name] = name, c
+	return nil
+}

@@ -1,0 +1,96 @@
+package runtime
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"strings"
+
+	"github.com/mcpgen/mcpgen/internal/uritemplate"
+	"github.com/mcpgen/mcpgen/runtime/codec"
+)
+
+// CallPrompt is the body of each generated prompt method.
+func CallPrompt(ctx context.Context, c Caller, name string, params codec.Encoder, opts ...CallOption) (*PromptResult, error) {
+	values, err := argumentValues(params)
+	if err != nil {
+		return nil, fmt.Errorf("prompt %q: %w", name, err)
+	}
+	return c.GetPrompt(ctx, name, joinValues(values), opts...)
+}
+
+// ReadTemplate is the body of each generated resource template method. It
+// expands the template as RFC 6570 says, and reads that resource.
+func ReadTemplate(ctx context.Context, c Caller, template string, params codec.Encoder, opts ...CallOption) (*ResourceResult, error) {
+	parsed, err := uritemplate.Parse(template)
+	var values map[string][]string
+	if err == nil {
+		values, err = argumentValues(params)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("resource template %q: %w", template, err)
+	}
+	return c.ReadResource(context.WithValue(ctx, expansionKey{}, expansion{template, params}), parsed.Expand(values), opts...)
+}
+
+// An expansion tells a fake where a URI came from, which the URI alone cannot.
+type (
+	expansion struct {
+		template string
+		params   codec.Encoder
+	}
+	expansionKey struct{}
+)
+
+// CompleteArgument is the body of each generated completion method. The
+// arguments that params sets become the request's Context.
+func CompleteArgument(ctx context.Context, c Caller, req CompleteRequest, params codec.Encoder, opts ...CallOption) (*Completion, error) {
+	session := SessionOf(c)
+	if session == nil {
+		return nil, errors.New("completion needs a client with a session, and this one has none")
+	}
+	values, err := argumentValues(params)
+	if err != nil {
+		return nil, err
+	}
+	req.Context = joinValues(values)
+	maps.DeleteFunc(req.Context, func(name, value string) bool { return name == req.Argument || value == "" })
+	return session.Complete(ctx, req, opts...)
+}
+
+// argumentValues returns the strings, and lists of strings, that params sets.
+func argumentValues(params codec.Encoder) (map[string][]string, error) {
+	var members map[string]any
+	if err := recode(params, &members); err != nil {
+		return nil, err
+	}
+	values := make(map[string][]string, len(members))
+	for name, member := range members {
+		list, ok := member.([]any)
+		if !ok {
+			list = []any{member}
+		}
+		for _, item := range list {
+			values[name] = append(values[name], fmt.Sprint(item))
+		}
+	}
+	return values, nil
+}
+
+func joinValues(values map[string][]string) map[string]string {
+	joined := make(map[string]string, len(values))
+	for name, list := range values {
+		joined[name] = strings.Join(list, ",")
+	}
+	return joined
+}
+
+// recode sends from through JSON into to.
+func recode(from, to any) error {
+	data, err := codec.Append(nil, from)
+	if err != nil {
+		return err
+	}
+	return codec.Unmarshal(data, to)
+}
