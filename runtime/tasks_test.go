@@ -1,0 +1,300 @@
+package runtime_test
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"time"
+
+	"github.com/mcpgen/mcpgen/runtime"
+	"github.com/mcpgen/mcpgen/runtime/mcptest"
+)
+
+func taskTool(name, support string) runtime.Tool {
+	return runtime.Tool{Name: name, Execution: &runtime.ToolExecution{TaskSupport: support}}
+}
+
+func testTaskAsACall(t *testing.T, p *pairing) {
+	reports := inbox[runtime.Progress]()
+	p.addTool(taskTool("survey", "required"), func(ctx context.Context, req *mcptest.Request) (string, error) {
+		req.Progress(1, 2, "halfway")
+		select {
+		case report := <-reports:
+			return report.Name + " was " + report.Message, nil
+		case <-ctx.Done():
+			return "", ctx.Err()
+		}
+	})
+	wantText(t, p.connect(), "survey", "survey was halfway", runtime.WithProgress(into(reports)))
+	equal(t, "calls", len(p.sent("tools/call")), 1)
+}
+
+func testTaskThatFails(t *testing.T, p *pairing) {
+	p.addTool(taskTool("full", "required"), func(context.Context, *mcptest.Request) (string, error) {
+		return "", errors.New("the depot is full")
+	})
+	p.addTool(taskTool("refuse", "required"), func(context.Context, *mcptest.Request) (string, error) {
+		return "", &runtime.RPCError{Code: -32050, Message: "not today"}
+	})
+	session := p.connect()
+	equal(t, "text", wantAs[*runtime.ToolError](t, callError(t, session, "full")).Result.Text(), "the depot is full")
+	err := callError(t, session, "refuse")
+	equal(t, "code", wantAs[*runtime.RPCError](t, err).Code, -32050)
+	wantNot(t, err, runtime.ErrOutcomeUnknown)
+	_, err = session.WaitTask(guard(t), "unheard-of")
+	equal(t, "code", wantAs[*runtime.RPCError](t, err).Code, runtime.CodeInvalidParams)
+}
+
+func testTaskThatAsks(t *testing.T, p *pairing) {
+	p.addTool(taskTool("plan", "required"), func(ctx context.Context, req *mcptest.Request) (string, error) {
+		stay, err := askForStay(ctx, req)
+		if err != nil {
+			return "", err
+		}
+		return req.Sample(ctx, stay)
+	})
+	var asked atomic.Int32
+	session := p.connect(runtime.WithElicitation(answerStay),
+		runtime.WithSampling(func(_ context.Context, req *runtime.SamplingRequest) (*runtime.SamplingResult, error) {
+			return sampled(fmt.Sprint(asked.Add(1), " ", req.Messages[0].Text())), nil
+		}))
+	wantText(t, session, "plan", "1 accept map[covered:true days:3]")
+	for _, answer := range p.sent("") {
+		if jsonAt(answer.JSON, "result", "_meta", "io.modelcontextprotocol/related-task", "taskId") == "" {
+			t.Errorf("an answer does not name its task: %s", answer.JSON)
+		}
+	}
+}
+
+func testTaskIsCancelled(t *testing.T, p *pairing) {
+	wait, began, ended := waiter()
+	polled := inbox[bool]()
+	p.server.Intercept = func(ctx context.Context, req *mcptest.Request, next mcptest.Handler) (any, error) {
+		if req.Method == "tasks/get" {
+			polled <- true
+		}
+		return next(ctx, req)
+	}
+	p.addTool(taskTool("wait", "required"), wait)
+	session := p.connect()
+
+	// Closing at once must not lose the cancellation: that is what a program does on Ctrl-C.
+	ctx, cancel := context.WithCancel(guard(t))
+	call := callInBackground(ctx, session, "wait")
+	await(t, began, "the task")
+	await(t, polled, "a poll")
+	cancel()
+	wantIs(t, await(t, call, "the cancelled call"), context.Canceled)
+	must(t, session.Close())
+	await(t, ended, "the task to be cancelled")
+
+	session = p.connect()
+	task, err := session.StartTask(guard(t), "wait", nil)
+	must(t, err)
+	must(t, session.CancelTask(guard(t), task.ID))
+	_, err = session.WaitTask(guard(t), task.ID)
+	wantIs(t, err, runtime.ErrTaskCancelled)
+}
+
+func testTaskFromAnotherSession(t *testing.T, p *pairing) {
+	finish := make(chan struct{})
+	p.addTool(taskTool("survey", "optional"), func(ctx context.Context, req *mcptest.Request) (string, error) {
+		select {
+		case <-finish:
+			return "surveyed " + req.Arg("site"), nil
+		case <-ctx.Done():
+			return "", ctx.Err()
+		}
+	})
+	first := p.connect()
+	task, err := first.StartTask(guard(t), "survey", map[string]string{"site": "north"})
+	must(t, err)
+	// Giving up the wait leaves the task running.
+	ctx, cancel := context.WithTimeout(guard(t), 30*time.Millisecond)
+	defer cancel()
+	_, err = first.WaitTask(ctx, task.ID)
+	wantIs(t, err, context.DeadlineExceeded)
+	must(t, first.Close())
+
+	close(finish)
+	result, err := p.connect().WaitTask(guard(t), task.ID)
+	must(t, err)
+	equal(t, "result", result.Text(), "surveyed north")
+}
+
+func testTaskToolAddedLater(t *testing.T, p *pairing) {
+	// Nothing listens for changes, so on HTTP the client never hears of the new tool.
+	session := p.connect()
+	wantText(t, session, "hello", "hello")
+	p.addTool(taskTool("survey", "required"), func(context.Context, *mcptest.Request) (string, error) { return "surveyed", nil })
+	wantText(t, session, "survey", "surveyed")
+}
+
+// taskScript is a server of either design whose one tool, "survey", becomes task t1 and completes.
+func taskScript(version string, changes script) script {
+	steps := script{
+		"initialize": func(x *exchange) {
+			x.greet(handshake, `{"tools":{},"tasks":{"cancel":{},"requests":{"tools":{"call":{}}}}}`)
+		},
+		"tools/list":   replying(`{"tools":[{"name":"survey","inputSchema":{"type":"object"},"execution":{"taskSupport":"required"}}]}`),
+		"tools/call":   replying(`{"task":` + taskState("working", "") + `}`),
+		"tasks/get":    replying(taskState("completed", `,"result":`+textJSON("surveyed"))),
+		"tasks/result": replying(textJSON("surveyed")),
+		"tasks/update": replying(`{}`),
+	}
+	if version == stateless {
+		steps[discover] = func(x *exchange) {
+			x.discover(`{"tools":{},"extensions":{"io.modelcontextprotocol/tasks":{}}}`)
+		}
+		steps["tools/call"] = replying(taskState("working", `,"resultType":"task"`))
+	}
+	for step, act := range changes {
+		if usual := steps[step]; usual != nil && strings.HasPrefix(step, "tasks/") {
+			steps[step] = func(x *exchange) {
+				if x.n == 1 {
+					act(x)
+				} else {
+					usual(x)
+				}
+			}
+		} else {
+			steps[step] = act
+		}
+	}
+	return steps
+}
+
+func taskState(status, more string) string {
+	return `{"taskId":"t1","status":"` + status + `","pollInterval":1,"pollIntervalMs":1` + more + `}`
+}
+
+var eras = map[string]string{handshake: handshake, stateless: stateless}
+
+func TestTaskOutlivesAFailedPoll(t *testing.T) {
+	overCases(t, eras, func(t *testing.T, version string) {
+		for _, blip := range []func(*exchange){(*exchange).drop, responding(502, "text/html", "Bad Gateway"), responding(429, "text/plain", "")} {
+			st := play(t, mcptest.Streamable, taskScript(version, script{"tasks/get": blip, "tasks/result": blip}))
+			wantText(t, st.connect(), "survey", "surveyed")
+			st.wantCount("tools/call", 1)
+		}
+	})
+}
+
+func TestTaskLostWithItsServer(t *testing.T) {
+	overCases(t, map[string][2]string{
+		"while polling":             {handshake, "tasks/get"},
+		"while polling, stateless":  {stateless, "tasks/get"},
+		"while fetching its result": {handshake, "tasks/result"},
+	}, func(t *testing.T, c [2]string) {
+		steps := taskScript(c[0], nil)
+		steps[c[1]] = func(x *exchange) {
+			if x.n == 1 {
+				x.drop()
+			} else {
+				x.fail(runtime.CodeInvalidParams, "unknown task")
+			}
+		}
+		st := play(t, mcptest.WebSocket, steps)
+		err := callError(t, st.connect(), "survey")
+		wantIs(t, err, runtime.ErrOutcomeUnknown)
+		wantMention(t, err, "t1")
+		st.wantCount("tools/call", 1)
+	})
+}
+
+func TestStuckTaskTimesOutAndIsCancelled(t *testing.T) {
+	overCases(t, eras, func(t *testing.T, version string) {
+		cancelled, steps := inbox[string](), taskScript(version, nil)
+		steps["tasks/get"] = replying(taskState("working", ""))
+		steps["tasks/cancel"] = func(x *exchange) {
+			cancelled <- x.text("taskId")
+			x.reply(`{}`)
+		}
+		err := callError(t, play(t, mcptest.WebSocket, steps).connect(), "survey", runtime.WithTimeout(time.Second))
+		wantIs(t, err, context.DeadlineExceeded)
+		wantIs(t, err, runtime.ErrOutcomeUnknown)
+		wantNext(t, cancelled, "t1")
+	})
+}
+
+func TestTaskInputThatRepeatsAcrossPolls(t *testing.T) {
+	t.Parallel()
+	steps := taskScript(stateless, nil)
+	completed := steps["tasks/get"]
+	steps["tasks/get"] = func(x *exchange) {
+		if x.n > 3 {
+			completed(x)
+			return
+		}
+		x.reply(taskState("input_required", `,"inputRequests":{"stay":{"method":"elicitation/create","params":{"message":"","requestedSchema":`+stayForm+`}}}`))
+	}
+	st := play(t, mcptest.WebSocket, steps)
+	wantText(t, st.connect(runtime.WithElicitation(answerStay)), "survey", "surveyed")
+	st.wantCount("tasks/update", 1)
+}
+
+func TestTaskIsNotAskedOfAServerWithoutThem(t *testing.T) {
+	t.Parallel()
+	st := play(t, mcptest.WebSocket, taskScript(handshake, script{
+		"initialize": (*exchange).usual,
+		"tools/call": func(x *exchange) { x.replyText("task: " + jsonAt(x.params, "task")) },
+	}))
+	session := st.connect()
+	wantText(t, session, "survey", "task: ")
+	_, err := session.StartTask(guard(t), "survey", nil)
+	wantMention(t, err, "CallTool")
+	st.wantCount("tools/call", 1)
+}
+
+func TestTaskThatTheServerRunsAtOnce(t *testing.T) {
+	overCases(t, eras, func(t *testing.T, version string) {
+		st := play(t, mcptest.WebSocket, taskScript(version, script{"tools/call": (*exchange).usual}))
+		task, err := st.connect().StartTask(guard(t), "survey", nil)
+		must(t, err)
+		equal(t, "task", task.ID+task.Result.Text(), "ok")
+	})
+}
+
+func TestTaskResultForAnotherMethodIsInvalid(t *testing.T) {
+	t.Parallel()
+	st := play(t, mcptest.WebSocket, taskScript(stateless, script{
+		"prompts/get":  replying(taskState("working", `,"resultType":"task"`)),
+		"prompts/list": replying(taskState("working", `,"resultType":"task"`)),
+	}))
+	session := st.connect()
+	_, err := session.GetPrompt(guard(t), "any", nil)
+	wantMention(t, err, "task")
+
+	err = nil
+	for _, err = range session.Prompts(guard(t)) {
+	}
+	wantMention(t, err, "task")
+}
+
+func TestTaskHostedByTheClient(t *testing.T) {
+	overVersions(t, []string{handshake}, func(t *testing.T, p *pairing) {
+		p.tool("delegate", func(ctx context.Context, req *mcptest.Request) (string, error) {
+			var created struct {
+				Task struct{ TaskID, Status string }
+			}
+			ask := map[string]any{"task": struct{}{}, "messages": []string{}, "maxTokens": 1}
+			if err := req.Ask(ctx, "sampling/createMessage", ask, &created); err != nil {
+				return "", err
+			}
+			id := map[string]string{"taskId": created.Task.TaskID}
+			var answer runtime.SamplingResult
+			var state struct{ Status string }
+			if err := errors.Join(req.Ask(ctx, "tasks/result", id, &answer), req.Ask(ctx, "tasks/get", id, &state)); err != nil {
+				return "", err
+			}
+			return fmt.Sprint(created.Task.Status, " ", answer.Content[0].Text(), " ", state.Status), nil
+		})
+		session := p.connect(runtime.WithSampling(func(context.Context, *runtime.SamplingRequest) (*runtime.SamplingResult, error) {
+			return sampled("thought"), nil
+		}))
+		wantText(t, session, "delegate", "working thought completed")
+	})
+}
