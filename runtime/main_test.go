@@ -68,14 +68,19 @@ var recording sync.Mutex
 
 // guard returns a context that turns a hang into a failure.
 func guard(t *testing.T) context.Context {
+	ctx, done := guardOne(t)
+	t.Cleanup(done)
+	return ctx
+}
+
+// guardOne is guard for one call, which ends it with done.
+func guardOne(t *testing.T) (ctx context.Context, done func()) {
 	ctx, cancel := context.WithTimeoutCause(t.Context(), patience, errHung)
-	t.Cleanup(func() {
-		if errors.Is(context.Cause(ctx), errHung) {
+	return ctx, func() {
+		if cancel(); errors.Is(context.Cause(ctx), errHung) {
 			t.Error(errHung)
 		}
-		cancel()
-	})
-	return ctx
+	}
 }
 
 var errHung = errors.New("the test ran out of patience")
@@ -159,7 +164,9 @@ func wantMention(t *testing.T, err error, facts ...string) {
 // wantText calls a tool without arguments, and checks its text.
 func wantText(t *testing.T, s *runtime.Session, tool, want string, opts ...runtime.CallOption) {
 	t.Helper()
-	result, err := s.CallTool(guard(t), tool, nil, opts...)
+	ctx, done := guardOne(t)
+	defer done()
+	result, err := s.CallTool(ctx, tool, nil, opts...)
 	must(t, err)
 	if got := result.Text(); got != want {
 		t.Errorf("%s gave %d bytes, %.200q; want %d bytes, %.200q", tool, len(got), got, len(want), want)
@@ -168,7 +175,9 @@ func wantText(t *testing.T, s *runtime.Session, tool, want string, opts ...runti
 
 func callError(t *testing.T, s *runtime.Session, tool string, opts ...runtime.CallOption) error {
 	t.Helper()
-	_, err := s.CallTool(guard(t), tool, nil, opts...)
+	ctx, done := guardOne(t)
+	defer done()
+	_, err := s.CallTool(ctx, tool, nil, opts...)
 	if err == nil {
 		t.Fatalf("%s succeeded", tool)
 	}
@@ -179,7 +188,9 @@ func connectOver(t *testing.T, transport runtime.Transport, opts ...runtime.Opti
 	t.Helper()
 	// The default of 10 s is too tight for a loaded machine.
 	opts = append([]runtime.Option{runtime.WithConnectTimeout(patience)}, opts...)
-	session, err := runtime.Connect(guard(t), transport, opts...)
+	ctx, done := guardOne(t)
+	defer done()
+	session, err := runtime.Connect(ctx, transport, opts...)
 	must(t, err)
 	t.Cleanup(func() { _ = await(t, background(session.Close), "Close") })
 	return session
@@ -188,7 +199,9 @@ func connectOver(t *testing.T, transport runtime.Transport, opts ...runtime.Opti
 func connectError(t *testing.T, transport runtime.Transport, opts ...runtime.Option) error {
 	t.Helper()
 	opts = append([]runtime.Option{runtime.WithConnectTimeout(2 * patience)}, opts...)
-	session, err := runtime.Connect(guard(t), transport, opts...)
+	ctx, done := guardOne(t)
+	defer done()
+	session, err := runtime.Connect(ctx, transport, opts...)
 	if err == nil {
 		_ = session.Close()
 		t.Fatal("Connect succeeded")
