@@ -33,11 +33,12 @@ type Catalog struct {
 // Marshal returns the catalogue as catalog.json holds it. The bytes do not depend on the order of
 // the listings, nor on how the server spaced or escaped its JSON.
 func (c *Catalog) Marshal() ([]byte, error) {
-	return jsonfile.Encode(c.sorted())
+	return jsonfile.Encode(c.Sorted())
 }
 
-// sorted returns a copy with each listing in order, without exact repeats, and never nil.
-func (c *Catalog) sorted() *Catalog {
+// Sorted returns a copy with each listing in order of name or URI, and without exact repeats. Of
+// entries that share a name, the one whose JSON sorts first comes first.
+func (c *Catalog) Sorted() *Catalog {
 	s := *c
 	s.Tools = sortedBy(c.Tools, toolKey)
 	s.Resources = sortedBy(c.Resources, resourceKey)

@@ -68,7 +68,7 @@ func (c Change) String() string {
 // Compare lists the changes to tools, resource templates and prompts from one catalogue to the
 // next, breaking ones first. The server's version and its concrete resources are not compared.
 func Compare(before, after *Catalog) []Change {
-	before, after = before.sorted(), after.sorted()
+	before, after = before.Sorted(), after.Sorted()
 	changes := slices.Concat(
 		compareListings("tool", before.Tools, after.Tools, toolKey, compareTools),
 		compareListings("template", before.ResourceTemplates, after.ResourceTemplates, templateKey, compareTemplates),

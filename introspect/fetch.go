@@ -32,7 +32,7 @@ func Fetch(ctx context.Context, session *runtime.Session) (*Catalog, error) {
 		return nil, err
 	}
 	c.dropCredentials()
-	return c.sorted(), nil
+	return c.Sorted(), nil
 }
 
 // collect drains a listing, and takes its length from room. Servers refuse a listing that they did

@@ -42,7 +42,7 @@ func Parse(data []byte) (*Catalog, error) {
 	c.ResourceTemplates = parseListing(c, "resourceTemplates", "uriTemplate", file.ResourceTemplates, templateKey)
 	c.Prompts = parseListing(c, "prompts", "name", file.Prompts, promptKey)
 	c.dropCredentials()
-	return c.sorted(), nil
+	return c.Sorted(), nil
 }
 
 func parseListing[T any](c *Catalog, listing, keyName string, raws []json.RawMessage, key func(T) string) []T {
