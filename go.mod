@@ -39,3 +39,5 @@ require (
 	golang.org/x/time v0.16.0 // indirect
 	golang.org/x/tools v0.50.0 // indirect
 )
+
+tool github.com/mcpgen/mcpgen/cmd/mcpgen

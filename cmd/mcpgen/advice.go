@@ -1,0 +1,46 @@
+package main
+
+import (
+	"errors"
+	"fmt"
+	"net/http"
+	"regexp"
+	"strings"
+
+	"github.com/mcpgen/mcpgen/runtime"
+)
+
+// adviseOnConnecting adds the remedies that only the command line has.
+func adviseOnConnecting(err error) error {
+	if _, ok := errors.AsType[*runtime.ExitError](err); ok {
+		return fmt.Errorf("%w\nCheck that the command starts an MCP server on stdio. It sees few of your environment variables; pass the ones that it needs with --env NAME", err)
+	}
+	if refusal, ok := errors.AsType[*runtime.HTTPError](err); ok && refusal.StatusCode == http.StatusUnauthorized && !strings.Contains(err.Error(), "-H ") {
+		return fmt.Errorf("%w; pass a token with -H 'Authorization: Bearer ${TOKEN}'", err)
+	}
+	return err
+}
+
+// inspectHint points to the listings if the server refused a name.
+func inspectHint(err error) string {
+	if refusal, ok := errors.AsType[*runtime.RPCError](err); ok && (refusal.Code == runtime.CodeInvalidParams || refusal.Code == runtime.CodeResourceNotFound) {
+		return "; " + inspectLists
+	}
+	return ""
+}
+
+const inspectLists = `"mcpgen inspect" lists what there is`
+
+var timeoutOption = regexp.MustCompile(`\((runtime\.)?With(Connect)?Timeout\)`)
+
+// inFlagTerms returns an error's message with the library's options named as flags.
+func inFlagTerms(err error) string {
+	return timeoutOption.ReplaceAllString(err.Error(), "(--timeout)")
+}
+
+func interruption(err error) string {
+	if errors.Is(err, runtime.ErrOutcomeUnknown) {
+		return "interrupted; " + runtime.ErrOutcomeUnknown.Error()
+	}
+	return "interrupted"
+}

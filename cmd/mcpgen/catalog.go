@@ -1,0 +1,80 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+
+	"github.com/mcpgen/mcpgen/internal/project"
+	"github.com/mcpgen/mcpgen/internal/redact"
+	"github.com/mcpgen/mcpgen/introspect"
+	"github.com/mcpgen/mcpgen/runtime"
+)
+
+// catalog returns SOURCE's catalogue, and prints its warnings.
+func (s *source) catalog(ctx context.Context) (*introspect.Catalog, error) {
+	if s.catalogFile != "" {
+		catalog, err := project.ReadCatalog(s.catalogFile)
+		if errors.Is(err, fs.ErrNotExist) {
+			return nil, fmt.Errorf(`%s does not exist; give --catalog a file that "mcpgen inspect --json" printed`, s.catalogFile)
+		} else if err != nil {
+			return nil, err
+		}
+		s.con.warnAbout(catalog)
+		return catalog, nil
+	}
+	var catalog *introspect.Catalog
+	err := s.withSession(ctx, func(session *runtime.Session) (err error) {
+		catalog, err = fetchCatalog(ctx, s.con, session)
+		return err
+	}, listingOptions()...)
+	return catalog, err
+}
+
+// listingOptions declare every client capability, since servers hide the tools that need one. The
+// handlers give nothing away: no roots, no model, no answers.
+func listingOptions() []runtime.Option {
+	return []runtime.Option{
+		runtime.WithTimeout(defaultTimeout),
+		runtime.WithRoots(),
+		runtime.WithSampling(func(context.Context, *runtime.SamplingRequest) (*runtime.SamplingResult, error) {
+			return nil, &runtime.RPCError{Code: runtime.CodeUserRejected, Message: "mcpgen has no model"}
+		}),
+		runtime.WithElicitation(func(context.Context, *runtime.ElicitRequest) (*runtime.ElicitResult, error) {
+			return &runtime.ElicitResult{Action: runtime.ElicitDecline}, nil
+		}),
+	}
+}
+
+// fetchCatalog returns the catalogue as it reads back from catalog.json, so that a live run and an
+// offline one generate the same bytes.
+func fetchCatalog(ctx context.Context, con *console, session *runtime.Session) (*introspect.Catalog, error) {
+	done := con.waiting("the server's listings")
+	fetched, err := introspect.Fetch(ctx, session)
+	done()
+	if err != nil {
+		return nil, err
+	}
+	con.warnAbout(fetched)
+	data, err := fetched.Marshal()
+	if err != nil {
+		return nil, err
+	}
+	masked := con.secrets.certain.Text(string(data))
+	if masked != string(data) {
+		con.warnf("the server repeats one of your credentials in its catalogue; %s stands in its place", redact.Mask)
+	}
+	catalog, err := introspect.Parse([]byte(masked))
+	if err != nil {
+		return nil, fmt.Errorf("the server's catalogue cannot be saved: %w", err)
+	}
+	con.warnAbout(catalog)
+	return catalog, nil
+}
+
+func (c *console) warnAbout(catalog *introspect.Catalog) {
+	for _, warning := range catalog.Warnings {
+		c.warnf("catalogue: %s", warning)
+	}
+}

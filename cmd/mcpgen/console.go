@@ -1,0 +1,174 @@
+package main
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"strings"
+	"sync"
+	"syscall"
+	"time"
+	"unicode/utf8"
+
+	"golang.org/x/term"
+
+	"github.com/mcpgen/mcpgen/internal/jsonfile"
+	"github.com/mcpgen/mcpgen/internal/plaintext"
+)
+
+// A console is a run's standard streams. Results go to stdout through Write and the print methods.
+// All else goes to stderr through notef, which masks secrets and defuses escape sequences.
+type console struct {
+	stdin          io.Reader
+	stdout, stderr io.Writer
+	// A width is that of the stream's terminal, and 0 if the stream is not one.
+	stdoutWidth, stderrWidth int
+	// interactive is set when a person can see a question and answer it.
+	interactive bool
+	secrets     secrets
+
+	mu          sync.Mutex
+	statusWidth int
+	writeErr    error
+}
+
+func newConsole() *console {
+	c := &console{stdin: os.Stdin, stdout: os.Stdout, stderr: os.Stderr}
+	c.stdoutWidth, c.stderrWidth = terminalWidth(os.Stdout), terminalWidth(os.Stderr)
+	c.interactive = c.stderrWidth > 0 && term.IsTerminal(int(os.Stdin.Fd()))
+	return c
+}
+
+func terminalWidth(f *os.File) int {
+	if !term.IsTerminal(int(f.Fd())) {
+		return 0
+	}
+	if width, _, _ := term.GetSize(int(f.Fd())); width > 0 {
+		return width
+	}
+	return 80
+}
+
+// Write writes to stdout unchanged. A failure also fails the run, so callers need not check.
+func (c *console) Write(data []byte) (int, error) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.eraseStatus()
+	n, err := c.stdout.Write(data)
+	// A reader that stops early, as head does, has what it wanted.
+	if err != nil && !errors.Is(err, syscall.EPIPE) {
+		c.writeErr = fmt.Errorf("cannot write the result: %w", err)
+	}
+	return n, err
+}
+
+func (c *console) outputError() error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	return c.writeErr
+}
+
+// printf writes a line of the result, safe for a terminal.
+func (c *console) printf(format string, args ...any) {
+	fmt.Fprintln(c, plaintext.Block(fmt.Sprintf(format, args...)))
+}
+
+// printText writes a server's text and ends its line. A file or a pipe gets the text unchanged.
+func (c *console) printText(text string) {
+	if c.stdoutWidth > 0 {
+		text = plaintext.Block(text)
+	}
+	fmt.Fprintln(c, strings.TrimSuffix(text, "\n"))
+}
+
+func (c *console) printJSON(v any) error {
+	data, err := jsonfile.Encode(v)
+	_, _ = c.Write(data)
+	return err
+}
+
+// notef writes a line to stderr.
+func (c *console) notef(format string, args ...any) {
+	line := plaintext.Block(c.secrets.all.Text(fmt.Sprintf(format, args...)))
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.eraseStatus()
+	fmt.Fprintln(c.stderr, line)
+}
+
+func (c *console) warnf(format string, args ...any) { c.notef("warning: "+format, args...) }
+
+// notes writes a log as notes. It waits for a line's end, as half a secret would not be masked.
+type notes struct {
+	con     *console
+	prefix  string
+	mu      sync.Mutex
+	pending []byte
+}
+
+const maxPendingNote = 1 << 20
+
+func (n *notes) Write(data []byte) (int, error) {
+	n.mu.Lock()
+	defer n.mu.Unlock()
+	for part := range bytes.Lines(data) {
+		n.pending = append(n.pending, part...)
+		if bytes.HasSuffix(part, []byte("\n")) || len(n.pending) > maxPendingNote {
+			n.con.notef("%s%s", n.prefix, bytes.TrimRight(n.pending, "\r\n"))
+			n.pending = n.pending[:0]
+		}
+	}
+	return len(data), nil
+}
+
+// status shows one line on a terminal until the next output replaces it. Empty text erases it.
+func (c *console) status(text string) {
+	if c.stderrWidth == 0 {
+		return
+	}
+	text = plaintext.Excerpt(plaintext.Line(c.secrets.all.Text(text)), c.stderrWidth-2)
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	c.eraseStatus()
+	fmt.Fprint(c.stderr, text)
+	c.statusWidth = utf8.RuneCountInString(text)
+}
+
+// eraseStatus overwrites with spaces, which also works where escape sequences do not.
+func (c *console) eraseStatus() {
+	if c.statusWidth > 0 {
+		fmt.Fprintf(c.stderr, "\r%*s\r", c.statusWidth, "")
+		c.statusWidth = 0
+	}
+}
+
+// waiting shows what the run is waiting for, from the first second until done is called.
+func (c *console) waiting(what string) (done func()) {
+	stop := make(chan struct{})
+	var ticking sync.WaitGroup
+	ticking.Go(func() {
+		for seconds := 1; ; seconds++ {
+			select {
+			case <-time.After(time.Second):
+				c.status(fmt.Sprintf("%ds: waiting for %s", seconds, what))
+			case <-stop:
+				c.status("")
+				return
+			}
+		}
+	})
+	return func() {
+		close(stop)
+		ticking.Wait()
+	}
+}
+
+// count writes a number with its noun, which must form its plural with an s.
+func count(n int, noun string) string {
+	if n == 1 {
+		return "1 " + noun
+	}
+	return fmt.Sprintf("%d %ss", n, noun)
+}

@@ -1,0 +1,121 @@
+// Package project is a client package's folder: it reads the files that the user and earlier runs
+// left there, works out what generation would change, and makes those changes all or not at all.
+package project
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"sync"
+	"syscall"
+
+	"github.com/mcpgen/mcpgen/codegen"
+	"github.com/mcpgen/mcpgen/internal/learn"
+	"github.com/mcpgen/mcpgen/internal/textfile"
+	"github.com/mcpgen/mcpgen/introspect"
+)
+
+// The files of a folder, beside the Go files and the lock.
+const (
+	CatalogFile = "catalog.json"
+	ConfigFile  = "mcpgen.yaml"
+	OutputsFile = "outputs.json"
+)
+
+// A Folder is an output folder, which need not exist yet.
+type Folder struct {
+	Dir    string
+	Config Config
+	// Flags are the generation flags. They start as those of the last run, and yield to Config.
+	Flags codegen.Flags
+	// Outputs holds the schemas of outputs.json, by tool. Change them with [Folder.SetOutput].
+	Outputs map[string]json.RawMessage
+	// Catalog returns the saved catalogue.
+	Catalog func() (*introspect.Catalog, error)
+
+	lock           []byte
+	outputsChanged bool
+}
+
+// Open reads the configuration, the lock and the learned outputs in dir, each if it is there.
+func Open(dir string) (*Folder, error) {
+	if info, err := os.Stat(dir); err == nil && !info.IsDir() || errors.Is(err, syscall.ENOTDIR) {
+		return nil, fmt.Errorf("cannot write to %s: a file is in the way; give -o a folder", dir)
+	}
+	f := &Folder{Dir: dir, Outputs: map[string]json.RawMessage{}}
+	f.Catalog = sync.OnceValues(f.readCatalog)
+	if f.has("mcpgen.yml") && !f.has(ConfigFile) {
+		return nil, fmt.Errorf("%s would be ignored; rename it to %s", f.Path("mcpgen.yml"), ConfigFile)
+	}
+	text, err := f.read(ConfigFile)
+	if err != nil {
+		return nil, err
+	}
+	if f.Config, err = parseConfig(f.Path(ConfigFile), text); err != nil {
+		return nil, err
+	}
+	if f.lock, err = f.read(codegen.LockFile); err != nil {
+		return nil, err
+	}
+	if f.Flags, err = codegen.ReadFlags(f.lock); err != nil {
+		return nil, fmt.Errorf("%s: %w", dir, err)
+	}
+	if text, err = f.read(OutputsFile); err != nil || text == nil {
+		return f, err
+	}
+	outputs, err := learn.ParseOutputs(text)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", f.Path(OutputsFile), err)
+	}
+	maps.Copy(f.Outputs, outputs)
+	return f, nil
+}
+
+// Path returns the path of a file in the folder.
+func (f *Folder) Path(name string) string { return filepath.Join(f.Dir, name) }
+
+// HasCatalog reports whether there is a saved catalogue.
+func (f *Folder) HasCatalog() bool { return f.has(CatalogFile) }
+
+// SetOutput sets a tool's learned output schema, which the next [Plan] then saves.
+func (f *Folder) SetOutput(tool string, schema json.RawMessage) {
+	f.Outputs[tool], f.outputsChanged = schema, true
+}
+
+func (f *Folder) has(name string) bool {
+	_, err := os.Lstat(f.Path(name))
+	return err == nil
+}
+
+// read returns nil for a file that is not there.
+func (f *Folder) read(name string) ([]byte, error) {
+	text, err := textfile.Read(f.Path(name))
+	if errors.Is(err, fs.ErrNotExist) {
+		return nil, nil
+	}
+	return text, err
+}
+
+func (f *Folder) readCatalog() (*introspect.Catalog, error) {
+	if !f.HasCatalog() {
+		return nil, fmt.Errorf("%s has no %s yet; generate it from a server, with --url URL, --mcp-config FILE, or -- and the server's command", f.Dir, CatalogFile)
+	}
+	return ReadCatalog(f.Path(CatalogFile))
+}
+
+// ReadCatalog reads a catalogue file. Its errors name the file and the remedy.
+func ReadCatalog(path string) (*introspect.Catalog, error) {
+	data, err := os.ReadFile(path)
+	if err != nil {
+		return nil, fmt.Errorf("cannot read the catalogue: %w", err)
+	}
+	catalog, err := introspect.Parse(data)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w; repair the file, or get it from the server again", path, err)
+	}
+	return catalog, nil
+}

@@ -1,0 +1,120 @@
+package project
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/mcpgen/mcpgen/codegen"
+	"github.com/mcpgen/mcpgen/internal/learn"
+	"github.com/mcpgen/mcpgen/introspect"
+)
+
+// A Plan is a generated package that is not yet on disk.
+type Plan struct {
+	*codegen.Output
+	// Config holds the settings that were used.
+	Config codegen.Config
+	// Changes lists the files that differ from the folder's, by name. Line ends are no difference.
+	Changes []Change
+
+	dir string
+}
+
+// Commit makes the changes, or on failure leaves the folder as it was.
+func (p *Plan) Commit() error { return commit(p.dir, p.Changes) }
+
+// Plan generates the package for a catalogue that is to replace the saved one, or for the saved one
+// if catalog is nil. It writes nothing, and fails if a file that mcpgen did not write is in the way.
+func (f *Folder) Plan(ctx context.Context, catalog *introspect.Catalog) (*Plan, error) {
+	sources, err := f.readSources()
+	if err != nil {
+		return nil, err
+	}
+	config, flags, err := f.settings(sources)
+	if err != nil {
+		return nil, err
+	}
+	if err := checkBindings(ctx, f.Dir, sources, slices.Concat(config.Bindings, config.OutputBindings)); err != nil {
+		return nil, err
+	}
+	files, err := f.dataFiles(catalog, sources)
+	if err != nil {
+		return nil, err
+	}
+	if catalog == nil {
+		if catalog, err = f.Catalog(); err != nil {
+			return nil, err
+		}
+	}
+	output, err := codegen.Generate(codegen.Input{Catalog: catalog, Config: config, Flags: flags, Lock: f.lock, Outputs: f.Outputs})
+	if err != nil {
+		return nil, err
+	}
+	changes, err := f.changes(append(files, output.Files...), sources)
+	return &Plan{Output: output, Config: config, Changes: changes, dir: f.Dir}, err
+}
+
+// dataFiles returns the new catalog.json and outputs.json, where they are to be written.
+func (f *Folder) dataFiles(catalog *introspect.Catalog, sources sources) ([]codegen.File, error) {
+	var files []codegen.File
+	if f.outputsChanged {
+		data, err := learn.MarshalOutputs(f.Outputs)
+		if err != nil {
+			return nil, err
+		}
+		files = append(files, codegen.File{Name: OutputsFile, Content: data})
+	}
+	if catalog == nil {
+		return files, nil
+	}
+	data, err := catalog.Marshal()
+	if err != nil {
+		return nil, err
+	}
+	// JSON has no place for a mark, so the catalogue is mcpgen's if the folder is.
+	if f.HasCatalog() && f.lock == nil && len(sources.generated) == 0 {
+		if saved, err := f.Catalog(); err == nil {
+			if same, _ := saved.Marshal(); bytes.Equal(same, data) {
+				return files, nil
+			}
+		}
+		return nil, f.inTheWay(CatalogFile)
+	}
+	return append(files, codegen.File{Name: CatalogFile, Content: data}), nil
+}
+
+func (f *Folder) changes(files []codegen.File, sources sources) ([]Change, error) {
+	var changes []Change
+	wanted := map[string]bool{}
+	for _, file := range files {
+		wanted[file.Name] = true
+		info, err := os.Lstat(f.Path(file.Name))
+		switch {
+		case errors.Is(err, fs.ErrNotExist):
+		case err != nil:
+			return nil, unwritable(f.Dir, err)
+		case !info.Mode().IsRegular(), strings.HasSuffix(file.Name, ".go") && !sources.generated[file.Name]:
+			return nil, f.inTheWay(file.Name)
+		}
+		if old, _ := f.read(file.Name); !bytes.Equal(old, file.Content) { // what cannot be read is replaced
+			changes = append(changes, Change{Name: file.Name, Data: file.Content})
+		}
+	}
+	for name := range sources.generated {
+		if !wanted[name] {
+			changes = append(changes, Change{Name: name})
+		}
+	}
+	slices.SortFunc(changes, func(a, b Change) int { return strings.Compare(a.Name, b.Name) })
+	return changes, nil
+}
+
+func (f *Folder) inTheWay(name string) error {
+	return fmt.Errorf("%s was not written by mcpgen, which needs that name; rename it, or give -o another folder", f.Path(name))
+}

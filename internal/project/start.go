@@ -1,0 +1,39 @@
+package project
+
+import (
+	"fmt"
+	"strings"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/mcpgen/mcpgen/templates"
+)
+
+// CheckNoConfig fails if the folder has an mcpgen.yaml, which [Folder.StartConfig] would replace.
+func (f *Folder) CheckNoConfig() error {
+	if f.has(ConfigFile) {
+		return fmt.Errorf("%s exists already; edit it, or delete it to start again", f.Path(ConfigFile))
+	}
+	return nil
+}
+
+// StartConfig writes an mcpgen.yaml that holds server, which may be nil, and the folder's flags,
+// with an example of every other setting.
+func (f *Folder) StartConfig(server *Server) error {
+	var text strings.Builder
+	encoder := yaml.NewEncoder(&text)
+	encoder.SetIndent(2)
+	err := encoder.Encode(struct {
+		Server     *Server  `yaml:"server,omitempty"`
+		Package    string   `yaml:"package,omitempty"`
+		Include    []string `yaml:"include,omitempty,flow"`
+		Exclude    []string `yaml:"exclude,omitempty,flow"`
+		TrimPrefix string   `yaml:"trim_prefix,omitempty"`
+		Fake       bool     `yaml:"fake,omitempty"`
+	}{server, f.Flags.Package, f.Flags.Include, f.Flags.Exclude, f.Flags.TrimPrefix, f.Flags.Fake})
+	if err != nil {
+		return err
+	}
+	settings := strings.TrimPrefix(text.String()+"\n", "{}\n\n")
+	return commit(f.Dir, []Change{{Name: ConfigFile, Data: []byte(settings + templates.StarterConfig)}})
+}
