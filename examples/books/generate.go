@@ -1,0 +1,3 @@
+package books
+
+//go:generate go tool mcpgen -o . --fake -- go run ../bookshop

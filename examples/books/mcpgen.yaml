@@ -1,0 +1,5 @@
+paginate:
+  list_books:
+    argument: cursor
+    next: next_cursor
+    items: items
