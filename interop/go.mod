@@ -2,14 +2,18 @@ module github.com/mcpgen/mcpgen/interop
 
 go 1.26.0
 
-require github.com/mcpgen/mcpgen v0.0.0
+require (
+	github.com/dlclark/regexp2 v1.11.0
+	github.com/mcpgen/mcpgen v0.0.0
+)
 
 require (
-	github.com/dlclark/regexp2 v1.11.0 // indirect
+	github.com/gertd/go-pluralize v0.2.1 // indirect
 	github.com/google/jsonschema-go v0.4.3 // indirect
 	github.com/google/uuid v1.6.0 // indirect
 	github.com/segmentio/encoding v0.5.4 // indirect
 	github.com/spf13/cast v1.7.1 // indirect
+	golang.org/x/mod v0.41.0 // indirect
 	golang.org/x/sync v0.23.0 // indirect
 	golang.org/x/time v0.16.0 // indirect
 )
@@ -34,7 +38,7 @@ require (
 	github.com/natefinch/atomic v1.0.1
 	github.com/rogpeppe/go-internal v1.16.0
 	github.com/sanity-io/litter v1.5.8
-	github.com/santhosh-tekuri/jsonschema/v6 v6.0.3 // indirect
+	github.com/santhosh-tekuri/jsonschema/v6 v6.0.3
 	github.com/segmentio/asm v1.2.1
 	github.com/sosodev/duration v1.4.0
 	github.com/spf13/cobra v1.10.2

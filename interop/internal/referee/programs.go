@@ -100,7 +100,7 @@ func (k kit) path(name string) (string, error) {
 
 // asset returns the path of a copy on disk of an embedded file.
 func asset(name string) (string, error) {
-	data, err := assets.ReadFile("assets/"+name)
+	data, err := assets.ReadFile("assets/" + name)
 	if err != nil {
 		return "", err
 	}
@@ -126,7 +126,7 @@ func (p Program) launcher() ([]string, error) {
 		path, err := goKit.path(string(p))
 		return []string{path}, err
 	case FastMCP, Python:
-		path, err := pythonKit.path("env/bin/"+string(p))
+		path, err := pythonKit.path("env/bin/" + string(p))
 		return WithEnv([]string{path}, "FASTMCP_CHECK_FOR_UPDATES=off"), err
 	case Nginx:
 		if path, err := exec.LookPath("nginx"); err == nil {
@@ -142,7 +142,7 @@ func (p Program) launcher() ([]string, error) {
 		path, err := npmKit.path("node_modules/.bin/node")
 		return []string{path, "--require", preload}, err
 	default:
-		script, err := npmKit.path("node_modules/.bin/"+string(p))
+		script, err := npmKit.path("node_modules/.bin/" + string(p))
 		if err != nil {
 			return nil, err
 		}
