@@ -22,7 +22,7 @@ func (e engine) CallTool(ctx context.Context, name string, args any, opts ...Cal
 // toolOutcome turns the end of a tool call, or of its task, into what the caller sees.
 func (s *Session) toolOutcome(op *operation, result wire.Result, err error) (*ToolResult, error) {
 	if err != nil {
-		return nil, op.withAdvice(fmt.Errorf("calling tool %q: %w", op.name, err))
+		return nil, op.withAdvice(s.failure("calling tool %q: %w", op.name, err))
 	}
 	res, l := toolResultFrom(result), s.current.Load()
 	if res.IsError {
@@ -47,7 +47,7 @@ func (e engine) ReadResource(ctx context.Context, uri string, opts ...CallOption
 		}
 	}
 	if err != nil {
-		return nil, op.withAdvice(fmt.Errorf("reading resource %q: %w", redact.URL(uri), err))
+		return nil, op.withAdvice(e.failure("reading resource %q: %w", redact.URL(uri), err))
 	}
 	return res, nil
 }
@@ -56,7 +56,7 @@ func (e engine) GetPrompt(ctx context.Context, name string, args map[string]stri
 	op := &operation{name: name}
 	result, err := e.invoke(ctx, op, "prompts/get", args, opts)
 	if err != nil {
-		return nil, op.withAdvice(fmt.Errorf("getting prompt %q: %w", name, err))
+		return nil, op.withAdvice(e.failure("getting prompt %q: %w", name, err))
 	}
 	return promptResultFrom(result), nil
 }
@@ -93,7 +93,7 @@ func member(key, value string) []byte {
 // Ping checks that the server answers, reconnecting first if it must.
 func (s *Session) Ping(ctx context.Context) error {
 	if _, err := s.request(ctx, request{method: methodPing}); err != nil {
-		return fmt.Errorf("pinging the server: %w", err)
+		return s.failure("pinging the server: %w", err)
 	}
 	return nil
 }
@@ -141,7 +141,7 @@ func (s *Session) Complete(ctx context.Context, req CompleteRequest, opts ...Cal
 		}
 	}
 	if err != nil {
-		return nil, fmt.Errorf("completing argument %q: %w", req.Argument, err)
+		return nil, s.failure("completing argument %q: %w", req.Argument, err)
 	}
 	return completion, nil
 }

@@ -61,15 +61,6 @@ func (f *feed) settle(err error) {
 	})
 }
 
-func (f *feed) await(ctx context.Context) error {
-	select {
-	case <-f.ready:
-		return f.err
-	case <-ctx.Done():
-		return contextError(ctx)
-	}
-}
-
 func (l *link) wantedFeeds() map[feedKey]bool {
 	s, wanted := l.session, map[feedKey]bool{}
 	general := s.listeners.listChanged.any()
@@ -116,7 +107,7 @@ func (l *link) awaitFeeds(ctx context.Context) {
 	defer cancel()
 	for _, f := range l.tuneFeeds() {
 		if !f.awaited.Swap(true) {
-			_ = f.await(ctx) // the session works without it
+			_ = l.session.await(ctx, untimed(), f.ready) // the session works without it
 		}
 	}
 }

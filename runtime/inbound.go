@@ -17,6 +17,9 @@ const (
 	maxInboundBytes = 2 * transport.MaxMessageSize
 )
 
+// maxAnswering is how many answers are sent at once. Over HTTP each takes a connection.
+const maxAnswering = 16
+
 // A clientFeature is something that a server may ask of the client, given a handler.
 type clientFeature struct{ capability, option string }
 
@@ -120,6 +123,16 @@ func (l *link) receiveRequest(id wire.Value, method string, params wire.Value, o
 		cancel()
 		return
 	}
+	l.mu.Lock()
+	if c := l.pending[origin]; c != nil {
+		// The server's own notice that it has stopped asking would come on a stream that is closed by then.
+		context.AfterFunc(c.ctx, func() {
+			if !errors.Is(context.Cause(c.ctx), errReplied) {
+				cancel()
+			}
+		})
+	}
+	l.mu.Unlock()
 	l.session.work.run(func() {
 		defer release()
 		defer cancel()
@@ -135,7 +148,13 @@ func (l *link) receiveRequest(id wire.Value, method string, params wire.Value, o
 		}
 		ctx, stop := context.WithTimeout(ctx, defaultTimeout)
 		defer stop()
-		if err := l.send(ctx, "", response.JSON()); err != nil && l.ctx.Err() == nil {
+		select {
+		case l.answering <- struct{}{}:
+			defer func() { <-l.answering }()
+		case <-ctx.Done():
+			return
+		}
+		if err := l.send(ctx, "", response.JSON()); err != nil && !errors.Is(ctx.Err(), context.Canceled) {
 			l.session.config.logger.Warn("mcp: the answer to a server's request was not sent", "method", method, "error", err)
 		}
 	})

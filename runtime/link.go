@@ -46,9 +46,10 @@ type link struct {
 	watchdog *time.Timer
 	alarm    time.Duration // when the watchdog is due, or 0
 
-	inbound inbound
-	hosted  hostedTasks
-	feeds   feeds
+	inbound   inbound
+	answering chan struct{}
+	hosted    hostedTasks
+	feeds     feeds
 }
 
 // terms are what a link's two ends have agreed.
@@ -73,7 +74,7 @@ func (s *Session) dial(ctx context.Context, t Transport) (*link, error) {
 	l := &link{session: s, dialled: make(chan struct{}), closed: make(chan struct{}), pending: map[int64]*call{}}
 	l.ctx, l.fail = context.WithCancelCause(s.ctx)
 	l.agreed.Store(noTerms)
-	l.feeds.running = map[feedKey]*feed{}
+	l.feeds.running, l.answering = map[feedKey]*feed{}, make(chan struct{}, maxAnswering)
 	conn, err := t.Dial(ctx, l)
 	if err != nil {
 		l.fail(err)

@@ -9,10 +9,13 @@ import (
 	"strings"
 
 	"github.com/mcpgen/mcpgen/runtime/internal/wire"
+	"github.com/mcpgen/mcpgen/runtime/transport"
 )
 
 // maxListed is the most entries that one listing may have.
 const maxListed = 100_000
+
+var errNoListing = errors.New("the server has no such listing")
 
 // A listing is one of the server's paged lists. Items names the member that holds a page's entries.
 type listing struct{ method, items string }
@@ -34,6 +37,9 @@ func (s *Session) walk(ctx context.Context, op *operation, list listing, visit f
 		// An empty cursor is not the end, but some servers mean it so, and refuse it when it comes back.
 		if _, refused := errors.AsType[*RPCError](err); refused && string(cursor) == `""` {
 			return nil
+		}
+		if cursor == nil && hasCode(err, CodeMethodNotFound) {
+			return transport.Mark(err, errNoListing)
 		}
 		if err != nil {
 			return err
@@ -76,12 +82,12 @@ func (s entrySet) add(entry wire.Object) (fresh bool) {
 }
 
 // listed turns a walk into an iterator. A listing that the server lacks is empty.
-func listed[T any](what string, walk func(yield func(T) bool) error) iter.Seq2[T, error] {
+func listed[T any](s *Session, what string, walk func(yield func(T) bool) error) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
 		err := walk(func(entry T) bool { return yield(entry, nil) })
-		if err != nil && !hasCode(err, CodeMethodNotFound) {
+		if err != nil && !errors.Is(err, errNoListing) {
 			var none T
-			yield(none, fmt.Errorf("listing %s: %w", what, err))
+			yield(none, s.failure("listing %s: %w", what, err))
 		}
 	}
 }
@@ -94,19 +100,19 @@ func decodeEntry[T any](entry wire.Object) (decoded T) {
 // Tools lists the server's tools, and fetches pages as the loop needs them. An error ends the sequence.
 // As with the other listings, a server that lacks this one gives an empty sequence.
 func (s *Session) Tools(ctx context.Context) iter.Seq2[Tool, error] {
-	return listed("tools", func(yield func(Tool) bool) error { return s.walkTools(ctx, new(operation), yield) })
+	return listed(s, "tools", func(yield func(Tool) bool) error { return s.walkTools(ctx, new(operation), yield) })
 }
 
 // Prompts lists the server's prompts.
 func (s *Session) Prompts(ctx context.Context) iter.Seq2[Prompt, error] {
-	return listed("prompts", func(yield func(Prompt) bool) error {
+	return listed(s, "prompts", func(yield func(Prompt) bool) error {
 		return s.walk(ctx, nil, promptListing, func(entry wire.Object) bool { return yield(decodeEntry[Prompt](entry)) })
 	})
 }
 
 // Resources lists the server's resources.
 func (s *Session) Resources(ctx context.Context) iter.Seq2[Resource, error] {
-	return listed("resources", func(yield func(Resource) bool) error {
+	return listed(s, "resources", func(yield func(Resource) bool) error {
 		return s.walk(ctx, nil, resourceListing, func(entry wire.Object) bool {
 			return isTemplate(entry) || yield(decodeEntry[Resource](entry))
 		})
@@ -115,13 +121,13 @@ func (s *Session) Resources(ctx context.Context) iter.Seq2[Resource, error] {
 
 // ResourceTemplates lists the server's resource templates, also those that it lists among its resources.
 func (s *Session) ResourceTemplates(ctx context.Context) iter.Seq2[ResourceTemplate, error] {
-	return listed("resource templates", func(yield func(ResourceTemplate) bool) error {
+	return listed(s, "resource templates", func(yield func(ResourceTemplate) bool) error {
 		none := true
 		err := s.walk(ctx, nil, templateListing, func(entry wire.Object) bool {
 			none = false
 			return yield(decodeEntry[ResourceTemplate](entry))
 		})
-		if !none || err != nil && !hasCode(err, CodeMethodNotFound) {
+		if !none || err != nil && !errors.Is(err, errNoListing) {
 			return err
 		}
 		return s.walk(ctx, nil, resourceListing, func(entry wire.Object) bool {

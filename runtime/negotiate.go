@@ -59,7 +59,7 @@ func (s *Session) negotiate(ctx context.Context, t Transport) (*link, error) {
 		l.abandon(errSuperseded)
 		again, ok := errors.AsType[*redial](err)
 		if !ok {
-			return nil, err
+			return nil, l.mask(err)
 		}
 		agree = again.agree
 	}

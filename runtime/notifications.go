@@ -65,6 +65,8 @@ const (
 	ListPrompts   List = "prompts"
 )
 
+var lists = []List{ListTools, ListResources, ListPrompts}
+
 // Some servers announce a change after every listing, and a handler that lists would then never rest.
 const (
 	changeBurst = 10
@@ -97,7 +99,7 @@ func (ls *listeners) adopt(c *sessionConfig) {
 		ls.listChanged.add(handler)
 	}
 	ls.throttles = map[List]*throttle{}
-	for _, list := range []List{ListTools, ListResources, ListPrompts} {
+	for _, list := range lists {
 		ls.throttles[list] = &throttle{limiter: rate.NewLimiter(changeRate, changeBurst)}
 	}
 }
@@ -135,7 +137,8 @@ func (s *Session) OnListChanged(handler func(List)) (remove func()) {
 }
 
 // OnReconnect adds a handler that runs once the session has restarted its server, or reconnected,
-// and returns its remover. The server may have lost state, and notifications may have been missed.
+// and returns its remover. The server may have lost state. As notifications may have been missed,
+// list handlers and subscribers are then told of a change too.
 func (s *Session) OnReconnect(handler func()) (remove func()) {
 	return s.listeners.reconnect.add(func(struct{}) { handler() })
 }
@@ -196,14 +199,15 @@ func (s *Session) reportChange(method string, params wire.Object, subscribed str
 	if method == "notifications/resources/updated" {
 		s.reportUpdate(params.Get("uri").Text(), subscribed)
 	}
-	for list, t := range s.listeners.throttles {
+	for _, list := range lists {
 		if method == "notifications/"+string(list)+"/list_changed" {
-			s.reportListChange(list, t)
+			s.reportListChange(list)
 		}
 	}
 }
 
-func (s *Session) reportListChange(list List, t *throttle) {
+func (s *Session) reportListChange(list List) {
+	t := s.listeners.throttles[list]
 	if list == ListTools {
 		s.tools.invalidate()
 	}
@@ -222,8 +226,13 @@ func (s *Session) reportListChange(list List, t *throttle) {
 	})
 }
 
-// reportGap says that notifications may have been missed.
+// reportGap says that notifications may have been missed, so that anything may have changed.
 func (s *Session) reportGap() {
-	s.tools.invalidate()
 	s.events.add(&event{key: eventKey{kind: "reconnect"}, run: func() { s.listeners.reconnect.emit(s, struct{}{}) }})
+	for _, list := range lists {
+		s.reportListChange(list)
+	}
+	for _, uri := range s.subscriptions.uris() {
+		s.reportUpdate(uri, uri)
+	}
 }

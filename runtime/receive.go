@@ -1,43 +1,47 @@
 package runtime
 
 import (
+	"bytes"
+
 	"github.com/mcpgen/mcpgen/runtime/internal/wire"
 )
 
 // Receive implements [transport.Receiver]. It runs on the transport's reader, so it never calls user code.
 func (l *link) Receive(data []byte, origin int64) (answered bool) {
 	l.trace("mcp: received", data)
-	batch, ok := wire.Batch(data)
-	if !ok {
-		return l.receiveOne(data, origin)
-	}
-	for _, message := range batch {
-		answered = l.receiveOne(message, origin) || answered
+	data = bytes.TrimPrefix(data, []byte("\ufeff"))
+	isBatch := wire.Batch(data, func(message wire.Value) bool {
+		// The copy keeps one queued message from holding on to the whole batch.
+		ok, understood := l.receiveOne(bytes.Clone(message), origin)
+		answered = answered || ok
+		return understood
+	})
+	if !isBatch {
+		answered, _ = l.receiveOne(data, origin)
 	}
 	return answered
 }
 
-func (l *link) receiveOne(data []byte, origin int64) (answered bool) {
+func (l *link) receiveOne(data []byte, origin int64) (answered, understood bool) {
 	m, err := wire.Split(data)
 	switch {
-	case m.Method == nil && (m.HasResult || m.Versioned && (m.ID != nil || m.Error != nil)):
-		return l.receiveReply(&m, err, data, origin)
-	case m.Method == nil && origin != 0 && m.Error.Kind() == '{':
-		return l.receiveReply(&m, err, data, origin)
+	case m.Method == nil && (m.HasResult || m.Versioned && (m.ID != nil || m.Error != nil) || origin != 0 && m.Error.Kind() == '{'):
+		return l.receiveReply(&m, err, data, origin), true
 	case m.Method == nil || !m.Versioned || err != nil:
 		l.noteOddity("text that is not JSON-RPC", data)
+		return false, false
 	case m.ID.Present():
 		l.receiveRequest(m.ID, m.Method.Text(), m.Params, origin)
 	default:
 		l.receiveNotification(m.Method.Text(), m.Params.Object(), len(data))
 	}
-	return false
+	return false, true
 }
 
 func (l *link) receiveReply(m *wire.Message, garbled error, data []byte, origin int64) (answered bool) {
-	id, numbered := m.ID.Int()
+	id, _ := m.ID.Int()
 	// A reply in the response to a request is for that request, unless it names another of ours.
-	if origin != 0 && (!numbered || id < 1 || id > l.session.nextID.Load()) {
+	if id < 1 || id > l.session.nextID.Load() {
 		id = origin
 	}
 	l.mu.Lock()
@@ -51,11 +55,10 @@ func (l *link) receiveReply(m *wire.Message, garbled error, data []byte, origin 
 	}
 	l.mu.Unlock()
 	switch {
-	case c == nil && (id < 1 || id > l.session.nextID.Load()):
+	case id == 0:
 		l.noteOddity("a reply that matches no request", data)
 	case c == nil: // it came too late
-	case c.done != nil:
-		close(c.done)
+	case id == origin && l.profile.Exchanges: // its Send is about to return, and cancelling would cost the connection
 	default:
 		c.cancel(errReplied)
 	}
@@ -94,9 +97,7 @@ func (l *link) receiveNotification(method string, params wire.Object, size int) 
 			l.inbound.cancel(params.Get("requestId"))
 		}
 	case "notifications/elicitation/complete":
-		if completed, ok := s.completions.LoadAndDelete(params.Get("elicitationId").Text()); ok {
-			close(completed.(chan struct{}))
-		}
+		s.completions.emit(s, params.Get("elicitationId").Text())
 	default:
 		s.reportChange(method, params, "")
 	}

@@ -36,6 +36,9 @@ func (s *Session) request(ctx context.Context, r request) (wire.Result, error) {
 			return wire.Result{}, err
 		}
 		result, fate, err := l.roundTrip(ctx, r)
+		if err == nil && !r.converses && l.terms().stateless && !isComplete(result) {
+			return wire.Result{}, unknownResultType(result.Get("resultType"))
+		}
 		if err == nil {
 			if !r.op.background {
 				l.served.Store(true)
@@ -84,6 +87,9 @@ func disowned(err error) bool {
 
 // expired reports whether r failed because the server has forgotten the link's session.
 func (l *link) expired(ctx context.Context, r request, err error) bool {
+	if l.terms().stateless {
+		return l.rolledBack(ctx, err)
+	}
 	if id, _ := l.sessionID(); id == "" || !disowned(err) {
 		return false
 	}
@@ -95,6 +101,19 @@ func (l *link) expired(ctx context.Context, r request, err error) bool {
 	// The status may be about the request, even from a tool that ran. A ping can only be about the session.
 	_, _, err = l.roundTrip(ctx, request{op: r.op.sibling(), method: methodPing})
 	return disowned(err) || l.retired.Load()
+}
+
+// rolledBack reports whether err came because a server of the handshake era has taken a stateless one's place.
+func (l *link) rolledBack(ctx context.Context, err error) bool {
+	s := l.session
+	if s.config.version != "" || !disowned(err) ||
+		hasCode(err, CodeInvalidParams) || hasCode(err, CodeHeaderMismatch) || hasCode(err, CodeMissingCapability) {
+		return false
+	}
+	ctx, cancel := s.clock.withTimeout(ctx, s.config.connectTimeout, "WithConnectTimeout")
+	defer cancel()
+	found := l.probe(ctx)
+	return found.handshake != "" && !isUnauthorized(found.refusal) || l.retired.Load()
 }
 
 // sibling returns an operation for a request that serves op, and needs the same headers and patience.

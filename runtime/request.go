@@ -56,6 +56,36 @@ func (s *Session) patience(ctx context.Context, op *operation) time.Duration {
 	return defaultTimeout
 }
 
+// await receives from ready, for as long as op may wait.
+func (s *Session) await(ctx context.Context, op *operation, ready <-chan struct{}) error {
+	select {
+	case <-ready:
+		return nil
+	default:
+	}
+	ctx, cancel := s.clock.withTimeout(ctx, s.patience(ctx, op), "WithTimeout")
+	defer cancel()
+	select {
+	case <-ready:
+		return nil
+	case <-ctx.Done():
+		return contextError(ctx)
+	case <-s.ctx.Done():
+		return s.Err()
+	}
+}
+
+// A turn is a lock that can be taken with [Session.await], and is given back with release.
+type turn chan struct{}
+
+func newTurn() turn {
+	t := make(turn, 1)
+	t.release()
+	return t
+}
+
+func (t turn) release() { t <- struct{}{} }
+
 // untimed returns an operation that only its context bounds.
 func untimed() *operation {
 	return &operation{callConfig: callConfig{timeout: new(time.Duration)}, background: true}
@@ -71,6 +101,8 @@ type request struct {
 	args wire.Value
 	// subject is the name, URI or task id that a gateway may route by.
 	subject string
+	// converses says that the caller can take a result that is not yet complete.
+	converses bool
 	// asTask asks for a task, in the design of 2025-11-25.
 	asTask bool
 	// mirrored are the arguments that also travel as headers.

@@ -1,9 +1,11 @@
 package runtime
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"time"
 
 	"github.com/mcpgen/mcpgen/runtime/internal/wire"
@@ -33,7 +35,9 @@ type call struct {
 	message  transport.Message
 	op       *operation
 	onNotify func(method string, params wire.Object)
-	cancel   context.CancelCauseFunc
+	// ctx ends with the call. Its cause is errReplied unless the call failed.
+	ctx    context.Context
+	cancel context.CancelCauseFunc
 	// sent and patience tell the watchdog when to give up. A patience of 0 is endless.
 	sent, patience time.Duration
 
@@ -42,8 +46,6 @@ type call struct {
 	result  wire.Result
 	failure wire.Value
 	garbled error
-	// done is closed by the reply. It is nil where cancelling the call's context can do that job.
-	done chan struct{}
 }
 
 var errReplied = errors.New("the request was answered")
@@ -60,31 +62,24 @@ func (l *link) roundTrip(parent context.Context, r request) (wire.Result, fate, 
 	}
 	ctx, cancel := context.WithCancelCause(parent)
 	defer cancel(errReplied)
-	c.cancel = cancel
-	if l.profile.Headers {
-		c.done = make(chan struct{}) // cancelling would cut the HTTP response short, and cost its connection
-		if !r.op.background {
-			ctx = transport.AllowUser(ctx, s.clock.pause)
-		}
+	c.ctx, c.cancel = ctx, cancel
+	if l.profile.Headers && !r.op.background {
+		ctx = transport.AllowUser(ctx, s.clock.pause)
 	}
 	if !l.register(c) {
 		return wire.Result{}, undelivered, l.mask(l.endCause())
 	}
 	l.trace("mcp: sent", c.message.Data)
 	sendErr := l.conn.Send(ctx, &c.message)
-	if sendErr == nil && c.done == nil {
+	if sendErr == nil && !l.profile.Exchanges {
 		<-ctx.Done()
-	} else if sendErr == nil {
-		select {
-		case <-ctx.Done():
-		case <-c.done:
-		}
 	}
 	l.forget(c)
 
 	switch {
 	case !c.replied:
-		fate, err := l.unreplied(parent, ctx, c, sendErr)
+		fate, err := l.unreplied(parent, c, cmp.Or(sendErr, transport.ErrNoReply))
+		cancel(err)
 		return wire.Result{}, fate, l.mask(err)
 	case c.garbled != nil:
 		return wire.Result{}, unanswered, l.mask(fmt.Errorf("the server's reply is not valid: %w", c.garbled))
@@ -95,8 +90,8 @@ func (l *link) roundTrip(parent context.Context, r request) (wire.Result, fate, 
 }
 
 // unreplied works out what became of a call that got no reply, and tells the server if we gave up.
-func (l *link) unreplied(parent, ctx context.Context, c *call, sendErr error) (fate, error) {
-	err, fate := sendErr, unanswered
+func (l *link) unreplied(parent context.Context, c *call, sendErr error) (fate, error) {
+	ctx, err, fate := c.ctx, sendErr, unanswered
 	refusal, refused := errors.AsType[*HTTPError](sendErr)
 	gaveUp := ctx.Err() != nil && l.ctx.Err() == nil
 	switch {
@@ -105,9 +100,7 @@ func (l *link) unreplied(parent, ctx context.Context, c *call, sendErr error) (f
 	case ctx.Err() != nil:
 		err = context.Cause(ctx)
 	case refused:
-		if failure := wire.Parse(refusal.Body).At("error"); failure.At("code").Kind() != 0 && failure.At("code").Kind() != '"' {
-			err = transport.Mark(sendErr, l.rpcError(failure))
-		}
+		err = l.withRPCError(sendErr, refusal)
 	case l.ctx.Err() != nil:
 		err = context.Cause(l.ctx)
 	}
@@ -126,6 +119,18 @@ func (l *link) unreplied(parent, ctx context.Context, c *call, sendErr error) (f
 		fate = lost
 	}
 	return fate, err
+}
+
+// withRPCError adds to err the JSON-RPC error in the body of refusal, if there is one.
+func (l *link) withRPCError(err error, refusal *HTTPError) error {
+	failure := wire.Parse(refusal.Body).At("error")
+	if _, ok := failure.At("code").Int(); !ok {
+		return err
+	}
+	if refusal.StatusCode == http.StatusBadRequest { // the status adds nothing to what the server says
+		return transport.Mark(l.rpcError(failure), err)
+	}
+	return transport.Mark(err, l.rpcError(failure))
 }
 
 // cancelRequest tells the server, in the background, that a request's answer is no longer wanted.

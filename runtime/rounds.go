@@ -15,21 +15,17 @@ const maxRounds = 32
 // converse makes a tool, prompt or resource request, and sees it through every round
 // in which the server asks for input, and through its task if it becomes one.
 func (s *Session) converse(ctx context.Context, r request) (wire.Result, error) {
-	r.subject = r.op.name
+	r.subject, r.converses = r.op.name, true
 	defer s.finish(ctx, r.op)
 	var relisted bool
 	var visits urlVisits
-	defer func() {
-		for id, completed := range visits {
-			s.completions.CompareAndDelete(id, completed)
-		}
-	}()
+	defer visits.end()
 	for round, idle := 0, 0; round < maxRounds; round++ {
 		result, err := s.request(ctx, r)
 		switch kind := result.Get("resultType"); {
 		case err == nil && result.Get("task").Kind() == '{' && r.op.token != 0:
 			return s.runTask(ctx, r.op, result.Get("task").Object())
-		case err == nil && (!kind.Present() || string(kind) == `"complete"`):
+		case err == nil && isComplete(result):
 			return result, nil
 		case err == nil && kind.Text() == "task" && r.method == methodCallTool:
 			return s.runTask(ctx, r.op, result.Object)
@@ -42,8 +38,10 @@ func (s *Session) converse(ctx context.Context, r request) (wire.Result, error) 
 				r.extra, err = s.nextRound(ctx, result)
 			}
 		case err == nil:
-			err = fmt.Errorf("the server's result has the unknown type %q", kind.Text())
-		case hasCode(err, CodeHeaderMismatch) && r.method == methodCallTool && !relisted && !errors.Is(err, ErrOutcomeUnknown):
+			if err = unknownResultType(kind); r.method == methodCallTool {
+				err = fmt.Errorf("%w: %w", ErrOutcomeUnknown, err)
+			}
+		case hasCode(err, CodeHeaderMismatch) && r.method == methodCallTool && !relisted && s.current.Load().mirrorsArgs() && !errors.Is(err, ErrOutcomeUnknown):
 			s.tools.invalidate()
 			relisted, err = true, nil
 		case hasCode(err, CodeURLElicitationRequired) && !errors.Is(err, ErrOutcomeUnknown):
@@ -54,6 +52,15 @@ func (s *Session) converse(ctx context.Context, r request) (wire.Result, error) 
 		}
 	}
 	return wire.Result{}, fmt.Errorf("the server still wants input after %d rounds", maxRounds)
+}
+
+func isComplete(result wire.Result) bool {
+	kind := result.Get("resultType")
+	return !kind.Present() || string(kind) == `"complete"`
+}
+
+func unknownResultType(kind wire.Value) error {
+	return fmt.Errorf("the server's result has the type %q, which does not fit the request", kind.Text())
 }
 
 // finish lets the handlers see an operation's progress before its caller sees the result.
@@ -107,55 +114,5 @@ func (s *Session) awaitHandler(parent context.Context, method string, params wir
 		return nil, contextError(parent)
 	case <-s.ctx.Done():
 		return nil, s.Err()
-	}
-}
-
-// urlVisits are the pages to which one call has sent its user, in the design of 2025-11-25.
-// Each id maps to a channel that is closed when the server says that the visit is complete.
-type urlVisits map[string]chan struct{}
-
-// make has the user visit the pages that refusal lists, and returns nil if the call may be repeated.
-func (v *urlVisits) make(ctx context.Context, s *Session, op *operation, refusal error) error {
-	if s.config.elicitation == nil {
-		return fmt.Errorf("%w; %w", refusal, missingHandler(elicitationFeature.option))
-	}
-	if *v == nil {
-		*v = urlVisits{}
-	}
-	rpcErr, _ := errors.AsType[*RPCError](refusal)
-	pages := wire.Value(rpcErr.Data).At("elicitations").Objects()
-	if len(pages) == 0 {
-		return refusal
-	}
-	for _, page := range pages {
-		if err := v.visit(ctx, s, op, page); err != nil {
-			return fmt.Errorf("%w: %w", refusal, err)
-		}
-	}
-	return nil
-}
-
-func (v urlVisits) visit(ctx context.Context, s *Session, op *operation, page wire.Object) error {
-	id := page.Get("elicitationId").Text()
-	completed, asked := v[id]
-	if !asked {
-		v[id] = make(chan struct{})
-		s.completions.Store(id, v[id])
-		answer, err := s.awaitHandler(ctx, methodElicit, page.JSON())
-		if err == nil && answer.At("action").Text() != string(ElicitAccept) {
-			return errors.New("the user did not agree to open the page")
-		}
-		return err
-	}
-	// Consent is not completion: the user is still on the page.
-	ctx, cancel := s.clock.withTimeout(ctx, s.patience(ctx, op), "WithTimeout")
-	defer cancel()
-	select {
-	case <-completed:
-		return nil
-	case <-ctx.Done():
-		return contextError(ctx)
-	case <-s.ctx.Done():
-		return s.Err()
 	}
 }

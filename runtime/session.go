@@ -55,8 +55,8 @@ type Session struct {
 	tracked sync.Map
 	// awaitsTaskProgress says that a handler has wanted such progress, which no request's stream carries.
 	awaitsTaskProgress atomic.Bool
-	// completions maps the id of a URL elicitation to a chan struct{} that is told of its end.
-	completions sync.Map
+	// completions are told the id of each URL elicitation that ends. They run on the reader.
+	completions handlers[string]
 }
 
 // Connect reaches the server and agrees on a protocol version.
@@ -72,7 +72,7 @@ func Connect(ctx context.Context, t Transport, opts ...Option) (*Session, error)
 	s := &Session{config: config, transport: t, clock: clock{start: time.Now()}}
 	s.ctx, s.end = context.WithCancelCause(context.Background())
 	s.caller = s.intercepted()
-	s.events.session, s.tools.loading, s.subscriptions.turn = s, make(chan struct{}, 1), make(chan struct{}, 1)
+	s.events.session, s.tools.loading, s.subscriptions.turn = s, newTurn(), newTurn()
 	s.listeners.adopt(config)
 	l, err := s.establish(transport.AllowUser(ctx, s.clock.pause))
 	if err != nil {
@@ -125,6 +125,11 @@ func (s *Session) Close() error {
 func (s *Session) Detach() error {
 	s.detached.Store(true)
 	return s.Close()
+}
+
+// failure returns what the caller sees of an operation's error: no secret, and nothing that steers a terminal.
+func (s *Session) failure(format string, args ...any) error {
+	return s.current.Load().mask(fmt.Errorf(format, args...))
 }
 
 // A group counts goroutines. Unlike a sync.WaitGroup, it may grow while someone waits, and a wait is bounded.

@@ -2,7 +2,6 @@ package runtime
 
 import (
 	"context"
-	"fmt"
 	"maps"
 	"slices"
 	"strings"
@@ -14,7 +13,7 @@ import (
 // subscriptions are the resources that the user follows, whatever becomes of a link.
 type subscriptions struct {
 	// turn keeps a subscribe from overtaking the unsubscribe before it.
-	turn chan struct{}
+	turn turn
 
 	mu    sync.Mutex
 	byURI map[string]*handlers[string]
@@ -51,22 +50,25 @@ func (subs *subscriptions) uris() []string {
 // it, changes. Changes in quick succession are reported once. The subscription survives
 // reconnecting, and lasts until unsubscribe is called: ctx bounds only the subscribing.
 func (s *Session) Subscribe(ctx context.Context, uri string, handler func(uri string)) (unsubscribe func(), err error) {
-	select {
-	case s.subscriptions.turn <- struct{}{}:
-		defer func() { <-s.subscriptions.turn }()
-	case <-ctx.Done():
-		return nil, contextError(ctx)
-	}
 	op := new(operation)
+	if err := s.await(ctx, op, s.subscriptions.turn); err != nil {
+		return nil, err
+	}
+	defer s.subscriptions.turn.release()
 	l, err := s.ready(ctx, op)
 	remove := s.subscriptions.add(uri, handler)
 	if err == nil {
 		err = l.subscribe(ctx, op, uri)
+		if err != nil && !l.usable() && ctx.Err() == nil {
+			if l, err = s.ready(ctx, op); err == nil {
+				err = l.subscribe(ctx, op, uri)
+			}
+		}
 	}
 	if err != nil {
 		remove()
 		s.current.Load().tuneFeeds()
-		return nil, fmt.Errorf("subscribing to %q: %w", redact.URL(uri), err)
+		return nil, s.failure("subscribing to %q: %w", redact.URL(uri), err)
 	}
 	return sync.OnceFunc(func() {
 		if remove() {
@@ -82,9 +84,11 @@ func (l *link) subscribe(ctx context.Context, op *operation, uri string) error {
 		_, err := s.request(ctx, subscribeRequest(op, uri))
 		return err
 	}
-	ctx, cancel := s.clock.withTimeout(ctx, s.patience(ctx, op), "WithTimeout")
-	defer cancel()
-	return l.tuneFeeds()[feedKey{uri: uri}].await(ctx)
+	f := l.tuneFeeds()[feedKey{uri: uri}]
+	if err := s.await(ctx, op, f.ready); err != nil {
+		return err
+	}
+	return f.err
 }
 
 func subscribeRequest(op *operation, uri string) request {
@@ -99,12 +103,10 @@ func (s *Session) unsubscribe(uri string) {
 	}
 	ctx, cancel := context.WithTimeout(l.ctx, cancelTimeout)
 	defer cancel()
-	select {
-	case s.subscriptions.turn <- struct{}{}:
-		defer func() { <-s.subscriptions.turn }()
-	case <-ctx.Done():
+	if s.await(ctx, untimed(), s.subscriptions.turn) != nil {
 		return
 	}
+	defer s.subscriptions.turn.release()
 	if !slices.Contains(s.subscriptions.uris(), uri) {
 		_, _, _ = l.roundTrip(ctx, request{op: untimed(), method: "resources/unsubscribe", params: member("uri", uri)})
 	}

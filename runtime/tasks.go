@@ -4,10 +4,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"net/http"
 	"slices"
 	"time"
 
-	"github.com/mcpgen/mcpgen/internal/plaintext"
+	"github.com/mcpgen/mcpgen/runtime/internal/backoff"
 	"github.com/mcpgen/mcpgen/runtime/internal/wire"
 )
 
@@ -65,7 +66,7 @@ func (s *Session) WaitTask(ctx context.Context, id string, opts ...CallOption) (
 	defer s.finish(ctx, op)
 	result, err := (&taskWatch{session: s, op: op, id: id}).await(ctx, nil)
 	if err != nil {
-		return nil, op.withAdvice(fmt.Errorf("waiting for task %q: %w", id, err))
+		return nil, op.withAdvice(s.failure("waiting for task %q: %w", id, err))
 	}
 	return s.toolOutcome(op, result, nil)
 }
@@ -73,7 +74,7 @@ func (s *Session) WaitTask(ctx context.Context, id string, opts ...CallOption) (
 // CancelTask asks the server to stop a task.
 func (s *Session) CancelTask(ctx context.Context, id string) error {
 	if _, err := s.request(ctx, taskRequest(nil, methodCancelTask, id)); err != nil {
-		return fmt.Errorf("cancelling task %q: %w", id, err)
+		return s.failure("cancelling task %q: %w", id, err)
 	}
 	return nil
 }
@@ -136,7 +137,7 @@ func (w *taskWatch) await(ctx context.Context, state wire.Object) (wire.Result, 
 				return wire.Result{}, err
 			}
 		}
-		polled, err := s.request(ctx, taskRequest(w.op.sibling(), methodGetTask, w.id))
+		polled, err := w.request(ctx, taskRequest(w.op.sibling(), methodGetTask, w.id))
 		if err != nil {
 			return wire.Result{}, err
 		}
@@ -155,6 +156,21 @@ func (w *taskWatch) await(ctx context.Context, state wire.Object) (wire.Result, 
 				w.gaveUp = true
 				return wire.Result{}, err
 			}
+		}
+	}
+}
+
+// request rides out a gateway's passing failures: asking about a task twice does no harm, and losing one does.
+func (w *taskWatch) request(ctx context.Context, r request) (wire.Result, error) {
+	s := w.session
+	for failures := 1; ; failures++ {
+		result, err := s.request(ctx, r)
+		refusal, ok := errors.AsType[*HTTPError](err)
+		if !ok || refusal.StatusCode < 500 && refusal.StatusCode != http.StatusTooManyRequests || failures > s.config.maxRetries {
+			return result, err
+		}
+		if err := s.sleep(ctx, backoff.Delay(failures)); err != nil {
+			return result, err
 		}
 	}
 }
@@ -188,10 +204,13 @@ func (w *taskWatch) observe(ctx context.Context, state wire.Object) error {
 
 // fetchResult ends a task of 2025-11-25. The request blocks, and the server's own requests arrive meanwhile.
 func (w *taskWatch) fetchResult(ctx context.Context, state wire.Object) (wire.Result, error) {
-	result, err := w.session.request(ctx, taskRequest(w.op, methodTaskResult, w.id))
-	_, w.ended = errors.AsType[*RPCError](err)
+	l := w.session.current.Load()
+	result, err := w.request(ctx, taskRequest(w.op, methodTaskResult, w.id))
+	// From a server that was restarted meanwhile, an error says only that the task is lost.
+	_, refused := errors.AsType[*RPCError](err)
+	w.ended = refused && l == w.session.current.Load()
 	if message := state.Get("statusMessage").Text(); w.ended && message != "" && state.Get("status").Text() == taskFailed {
-		err = fmt.Errorf("the task failed: %s: %w", w.quote(message), err)
+		err = fmt.Errorf("the task failed: %q: %w", message, err)
 	}
 	return result, err
 }
@@ -203,13 +222,9 @@ func (w *taskWatch) inlineResult(state wire.Object) (wire.Result, error) {
 		return wire.Result{}, w.session.current.Load().rpcError(failure)
 	}
 	if !state.Get("result").Present() {
-		return wire.Result{}, fmt.Errorf("the task ended as %q with no result: %s", state.Get("status").Text(), w.quote(state.Get("statusMessage").Text()))
+		return wire.Result{}, fmt.Errorf("the task ended as %q with no result: %q", state.Get("status").Text(), state.Get("statusMessage").Text())
 	}
 	return wire.SplitResult(state.Get("result"))
-}
-
-func (w *taskWatch) quote(text string) string {
-	return plaintext.Excerpt(w.session.current.Load().redact(text), maxQuoted)
 }
 
 // supplyInput answers the requests that earlier polls have not already shown.
@@ -228,6 +243,6 @@ func (w *taskWatch) supplyInput(ctx context.Context, requests wire.Object) error
 	w.op.heard.Store(int64(w.session.clock.now()))
 	update := taskRequest(w.op.sibling(), "tasks/update", w.id)
 	update.extra = wire.Object{}.With("inputResponses", responses.JSON()).AppendMembers(nil)
-	_, err = w.session.request(ctx, update)
+	_, err = w.request(ctx, update)
 	return err
 }

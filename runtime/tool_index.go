@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -23,13 +24,15 @@ type toolIndex struct {
 	generation atomic.Int64
 	latest     atomic.Pointer[toolSnapshot]
 	// loading is held by the one caller who lists for all.
-	loading chan struct{}
+	loading turn
 }
 
 type toolSnapshot struct {
 	generation int64
 	at         time.Time
 	tools      map[string]indexedTool
+	// unlisted holds the names that have been called, and that listing again did not find.
+	unlisted *sync.Map
 }
 
 type indexedTool struct {
@@ -49,7 +52,10 @@ func (x *toolIndex) since(t time.Time) *toolSnapshot {
 
 // walkTools lists the tools that can be called, and keeps the listing if it runs to the end.
 func (s *Session) walkTools(ctx context.Context, op *operation, visit func(Tool) bool) error {
-	snapshot := &toolSnapshot{s.tools.generation.Load(), time.Now(), map[string]indexedTool{}}
+	snapshot := &toolSnapshot{s.tools.generation.Load(), time.Now(), map[string]indexedTool{}, new(sync.Map)}
+	if last := s.tools.since(time.Now().Add(-toolsFreshFor)); last != nil {
+		snapshot.unlisted = last.unlisted
+	}
 	whole := true
 	err := s.walk(ctx, op, toolListing, func(entry wire.Object) bool {
 		tool := indexedTool{Tool: toolFrom(entry)}
@@ -81,35 +87,50 @@ func refusesListing(err error) bool {
 }
 
 // indexedTools returns a listing begun after t, and fetches one if it must.
-func (s *Session) indexedTools(ctx context.Context, op *operation, t time.Time) (map[string]indexedTool, error) {
+func (s *Session) indexedTools(ctx context.Context, op *operation, t time.Time) (*toolSnapshot, error) {
 	if snapshot := s.tools.since(t); snapshot != nil {
-		return snapshot.tools, nil
+		return snapshot, nil
 	}
-	select {
-	case s.tools.loading <- struct{}{}:
-		defer func() { <-s.tools.loading }()
-	case <-ctx.Done():
-		return nil, contextError(ctx)
+	if err := s.await(ctx, op, s.tools.loading); err != nil {
+		return nil, fmt.Errorf("listing tools: %w", err)
 	}
+	defer s.tools.loading.release()
 	if s.tools.since(t) == nil {
 		if err := s.walkTools(ctx, op.sibling(), func(Tool) bool { return true }); err != nil && !refusesListing(err) {
 			return nil, fmt.Errorf("listing tools: %w", err)
 		}
 	}
-	return s.tools.latest.Load().tools, nil
+	return s.tools.latest.Load(), nil
+}
+
+// findTool looks for op's tool in a listing begun after t. If it is not there it may be new, so a
+// fresh listing is searched too, unless that has been tried for this name and once is enough.
+func (s *Session) findTool(ctx context.Context, op *operation, t time.Time, once bool) (indexedTool, error) {
+	now := time.Now().Add(-time.Nanosecond)
+	snapshot, err := s.indexedTools(ctx, op, t)
+	if err != nil {
+		return indexedTool{}, err
+	}
+	tool, listed := snapshot.tools[op.name]
+	if listed {
+		return tool, nil
+	}
+	if _, tried := snapshot.unlisted.LoadOrStore(op.name, true); !tried || !once {
+		if snapshot, err = s.indexedTools(ctx, op, now); err != nil {
+			return indexedTool{}, err
+		}
+	}
+	return snapshot.tools[op.name], nil
 }
 
 // Tool returns the server's description of one tool, or [ErrUnknownTool]. It uses a listing that is
 // kept for a minute or until the server announces a change, and lists again for a name not in it.
 func (s *Session) Tool(ctx context.Context, name string) (Tool, error) {
-	now := time.Now()
-	for _, since := range []time.Time{now.Add(-toolsFreshFor), now.Add(-time.Nanosecond)} {
-		tools, err := s.indexedTools(ctx, new(operation), since)
-		if tool, ok := tools[name]; ok || err != nil {
-			return tool.Tool, err
-		}
+	tool, err := s.findTool(ctx, &operation{name: name}, time.Now().Add(-toolsFreshFor), false)
+	if err == nil && tool.Name == "" {
+		err = fmt.Errorf("%w: %q", ErrUnknownTool, name)
 	}
-	return Tool{}, fmt.Errorf("%w: %q", ErrUnknownTool, name)
+	return tool.Tool, err
 }
 
 func (l *link) mirrorsArgs() bool { return l.terms().stateless && l.profile.Headers }
@@ -125,11 +146,11 @@ func (s *Session) prepareToolCall(ctx context.Context, l *link, r *request) erro
 	if !coreTasks && !l.mirrorsArgs() {
 		return nil
 	}
-	tools, err := s.indexedTools(ctx, r.op, time.Time{})
-	if err != nil {
+	tool, err := s.findTool(ctx, r.op, time.Time{}, true)
+	// Without the definition the worst that can happen is a refusal, so a broken listing stops nothing.
+	if refusal, ok := errors.AsType[*HTTPError](err); err != nil && (!ok || refusal.StatusCode < 500 || isCredentialsError(err)) {
 		return err
 	}
-	tool := tools[r.op.name]
 	r.mirrored = tool.mirrored
 	if coreTasks && tool.Execution != nil {
 		r.asTask = tool.Execution.TaskSupport == "required" || wantsTask && tool.Execution.TaskSupport == "optional"

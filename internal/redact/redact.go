@@ -21,7 +21,7 @@ const (
 	maxRotating = 64
 )
 
-var secretName = regexp.MustCompile(`(?i)token|secret|key|passw|credential|auth`)
+var secretName = regexp.MustCompile(`(?i)token|secret|key|passw|credential|auth|cookie`)
 
 // NamesSecret reports whether a variable or flag of this name is likely to hold a secret.
 func NamesSecret(name string) bool { return secretName.MatchString(name) }
@@ -51,7 +51,7 @@ type Set struct {
 	replacer *strings.Replacer
 }
 
-// Add remembers secrets. Of a value such as "Bearer abc", the part after the space counts too.
+// Add remembers secrets. Of "Bearer abc" or "id=abc", the part "abc" counts too.
 func (s *Set) Add(secrets ...string) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -116,11 +116,21 @@ type maskedError struct {
 func (e *maskedError) Error() string { return e.message }
 func (e *maskedError) Unwrap() error { return e.cause }
 
+// parts returns a secret, and what a server may quote of it: the token after a scheme, or a cookie's value.
+func parts(whole string) []string {
+	_, token, _ := strings.Cut(whole, " ")
+	found := []string{whole, token}
+	for cookie := range strings.SplitSeq(whole, ";") {
+		_, value, _ := strings.Cut(cookie, "=")
+		found = append(found, strings.TrimSpace(value))
+	}
+	return found
+}
+
 func newReplacer(secrets []string) *strings.Replacer {
 	var spellings []string
 	for _, whole := range secrets {
-		_, credential, _ := strings.Cut(whole, " ")
-		for _, secret := range []string{whole, credential} {
+		for _, secret := range parts(whole) {
 			if len(secret) >= minSecret {
 				quoted, _ := json.Marshal(secret) // a string always encodes
 				spellings = append(spellings, secret, url.QueryEscape(secret), string(quoted[1:len(quoted)-1]))

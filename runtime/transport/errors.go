@@ -83,8 +83,9 @@ func (e *HTTPError) Error() string {
 
 // Is matches [ErrRejected] for a status which shows that the request was not carried out.
 func (e *HTTPError) Is(target error) bool {
-	// A 303 is how a server reports work that it has done.
-	return target == ErrRejected && e.StatusCode >= 300 && e.StatusCode < 500 && e.StatusCode != http.StatusSeeOther
+	// A 303 is how a server reports work that it has done, and a 408 how some gateways report a slow one.
+	return target == ErrRejected && e.StatusCode >= 300 && e.StatusCode < 500 &&
+		e.StatusCode != http.StatusSeeOther && e.StatusCode != http.StatusRequestTimeout
 }
 
 func (e *HTTPError) isHTML() bool {
@@ -103,7 +104,7 @@ func (e *HTTPError) advice() string {
 	case code < 300 && e.isHTML():
 		return "this is an HTML page, not an MCP server; check the URL, which often ends in /mcp or /sse"
 	case code < 300:
-		return fmt.Sprintf("a response of type %q is not MCP over this transport; check the URL", e.Header.Get("Content-Type"))
+		return fmt.Sprintf("this response, of type %q, is not an MCP reply; check the URL and the transport", e.Header.Get("Content-Type"))
 	case code == http.StatusNotFound, code == http.StatusMethodNotAllowed:
 		return "check the URL, which often ends in /mcp or /sse"
 	}

@@ -6,6 +6,8 @@ import (
 	"net/http"
 	"sync"
 	"time"
+
+	"github.com/mcpgen/mcpgen/runtime/internal/backoff"
 )
 
 // How long, and how far, the rest of a response is read in the hope of reusing its connection.
@@ -26,6 +28,16 @@ type Exchange struct {
 func NewExchange(ctx context.Context) Exchange {
 	own, cancel := context.WithCancel(context.WithoutCancel(ctx))
 	return Exchange{own, cancel, context.AfterFunc(ctx, cancel)}
+}
+
+// NewLingeringExchange is like [NewExchange], but the exchange outlasts ctx by a moment. It is for a request
+// whose reply comes another way and ends ctx, often just ahead of the response that frees the connection.
+func NewLingeringExchange(ctx context.Context) Exchange {
+	own, cancel := context.WithCancel(context.WithoutCancel(ctx))
+	return Exchange{own, cancel, context.AfterFunc(ctx, func() {
+		_ = backoff.Sleep(own, drainTime)
+		cancel()
+	})}
 }
 
 // End releases the exchange.

@@ -116,6 +116,13 @@ func (l *Link) Header(own http.Header) http.Header {
 			l.Secrets.AddRotating(values[0])
 		}
 	}
+	// With these spelled its way, net/http would replay a POST whose connection broke.
+	for _, name := range []string{"Idempotency-Key", "X-Idempotency-Key"} {
+		if values, ok := header[name]; ok {
+			delete(header, name)
+			header[strings.ToLower(name)] = values
+		}
+	}
 	return header
 }
 

@@ -152,7 +152,7 @@ func (c *conn) Send(ctx context.Context, m *transport.Message) error {
 	if c.sessionID != "" {
 		header.Set("Mcp-Session-Id", c.sessionID)
 	}
-	exchange := httplink.NewExchange(ctx)
+	exchange := httplink.NewLingeringExchange(ctx)
 	resp, err := c.link.Do(exchange.Context, http.MethodPost, c.endpoint, header, m.Data)
 	if err == nil {
 		c.drain.Finish(exchange, resp, false)

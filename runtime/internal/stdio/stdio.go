@@ -2,7 +2,6 @@
 package stdio
 
 import (
-	"bytes"
 	"context"
 	"errors"
 	"fmt"
@@ -125,7 +124,7 @@ func (c *conn) read(output io.Reader) {
 			c.report(err)
 			return
 		}
-		if line = bytes.TrimPrefix(line, []byte("\ufeff")); len(line) > 0 {
+		if len(line) > 0 {
 			c.receiver.Receive(line, 0)
 		}
 	}

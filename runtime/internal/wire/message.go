@@ -51,19 +51,18 @@ func Split(data []byte) (Message, error) {
 // trailingID finds an id that stands after a result too broken to scan past.
 var trailingID = regexp.MustCompile(`"id"\s*:\s*"?(\d+)"?\s*(?:,\s*"jsonrpc"\s*:\s*"2.0"\s*)?}\s*$`)
 
-// Batch returns the messages of a batch, and false if data is not one.
-func Batch(data []byte) ([]Value, bool) {
+// Batch reports whether data is a batch and, if so, hands its messages to visit until that returns false.
+func Batch(data []byte, visit func(Value) bool) bool {
 	d := jx.DecodeBytes(data)
-	if d.Next() != jx.Array {
-		return nil, false
+	if d.Next() != jx.Array || Parse(data) == nil {
+		return false
 	}
-	var messages []Value
-	err := d.Arr(func(d *jx.Decoder) error {
-		raw, err := d.Raw()
-		messages = append(messages, Value(raw))
-		return err
-	})
-	return messages, err == nil && atEnd(d)
+	for items, _ := d.ArrIter(); items.Next(); { // the syntax has been checked
+		if raw, _ := d.Raw(); !visit(Value(raw)) {
+			break
+		}
+	}
+	return true
 }
 
 func atEnd(d *jx.Decoder) bool {

@@ -116,8 +116,10 @@ func (v Value) Int() (int64, bool) {
 	if n, err := strconv.ParseInt(string(v), 10, 64); err == nil {
 		return n, true
 	}
-	f := v.Float()
-	return int64(f), f != 0 && f == float64(int64(f))
+	if f := v.Float(); f != 0 && f == float64(int64(f)) {
+		return int64(f), true
+	}
+	return 0, false
 }
 
 // AppendText appends the string that v holds to dst.

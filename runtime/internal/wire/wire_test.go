@@ -48,7 +48,7 @@ func FuzzSplit(f *testing.F) {
 		if (Parse(data) != nil) != valid {
 			t.Fatalf("Parse disagrees with encoding/json, which says valid = %v", valid)
 		}
-		if _, isBatch := Batch(data); isBatch != (valid && Parse(data).Kind() == '[') {
+		if isBatch := Batch(data, func(v Value) bool { return json.Valid(v) }); isBatch != (valid && Parse(data).Kind() == '[') {
 			t.Fatalf("Batch says %v", isBatch)
 		}
 		var text string
