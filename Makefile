@@ -4,7 +4,11 @@ GOLANGCI_LINT := $(CURDIR)/bin/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-l
 # The race detector needs a C compiler on Linux and Windows.
 RACE := $(if $(filter 1,$(shell go env CGO_ENABLED)),-race)
 
-.PHONY: test lint golden interop bench
+.PHONY: demo test lint golden interop soak bench dist
+
+demo:
+	go generate ./examples/books
+	go run ./examples/browse
 
 test:
 	$(if $(RACE),,@echo "No C compiler was found: testing without the race detector.")
@@ -28,5 +32,11 @@ golden:
 interop:
 	cd interop && go test -count=1 -timeout 60m ./...
 
+soak:
+	cd interop && go test -count=1 -timeout 60m -v ./soak -soak
+
 bench:
-	cd interop && go run ./bench
+	cd interop && go run ./bench $(ARGS)
+
+dist:
+	go run ./internal/dist
