@@ -15,6 +15,9 @@ import (
 // catalog returns SOURCE's catalogue, and prints its warnings.
 func (s *source) catalog(ctx context.Context) (*introspect.Catalog, error) {
 	if s.catalogFile != "" {
+		if err := s.refuseServerFlags(); err != nil {
+			return nil, err
+		}
 		catalog, err := project.ReadCatalog(s.catalogFile)
 		if errors.Is(err, fs.ErrNotExist) {
 			return nil, fmt.Errorf(`%s does not exist; give --catalog a file that "mcpgen inspect --json" printed`, s.catalogFile)

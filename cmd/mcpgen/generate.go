@@ -45,12 +45,17 @@ func newGenerateCommand(con *console) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if err := flags.apply(con, folder, src.given()); err != nil {
+		dropped, err := flags.apply(folder, src.given())
+		if err != nil {
 			return err
 		}
 		catalog, err := newCatalog(cmd.Context(), folder, src, *refresh)
 		if err != nil {
 			return err
+		}
+		if len(dropped) > 0 {
+			con.notef("notice: the last run had %s, and this one does not; to keep a setting for good, put it in %s",
+				strings.Join(dropped, " and "), folder.Path(project.ConfigFile))
 		}
 		return generate(cmd.Context(), con, folder, catalog)
 	}
@@ -88,7 +93,7 @@ func newCatalog(ctx context.Context, folder *project.Folder, src *source, refres
 	case refresh, src.configured != nil && !folder.HasCatalog():
 		return src.catalog(ctx)
 	}
-	return nil, nil //nolint:nilnil // Offline is not a failure.
+	return nil, src.refuseServerFlags()
 }
 
 // generate writes the package for a catalogue, or for the saved one if that is nil, and reports.

@@ -27,11 +27,11 @@ func addGenerationFlags(cmd *cobra.Command) *generationFlags {
 	return g
 }
 
-// apply sets the folder's flags. A command line with a SOURCE is complete, so that a go:generate
-// line alone decides its output. Any other amends the flags of the last run.
-func (g *generationFlags) apply(con *console, folder *project.Folder, complete bool) error {
+// apply sets the folder's flags, and returns those of the last run that it drops. A command line
+// with a SOURCE is complete, so that a go:generate line alone decides its output. Any other amends
+// the last run's.
+func (g *generationFlags) apply(folder *project.Folder, complete bool) (dropped []string, err error) {
 	next := &folder.Flags
-	var dropped []string
 	for _, flag := range []struct {
 		name       string
 		remembered bool
@@ -46,7 +46,7 @@ func (g *generationFlags) apply(con *console, folder *project.Folder, complete b
 		where := folder.Config.Where(strings.ReplaceAll(flag.name, "-", "_"))
 		switch given := g.set.Changed(flag.name); {
 		case given && where != "":
-			return fmt.Errorf("--%s is also set at %s; keep it in one place", flag.name, where)
+			return nil, fmt.Errorf("--%s is also set at %s; keep it in one place", flag.name, where)
 		case given:
 			flag.take()
 		case complete && flag.remembered && where == "":
@@ -54,9 +54,5 @@ func (g *generationFlags) apply(con *console, folder *project.Folder, complete b
 			dropped = append(dropped, "--"+flag.name)
 		}
 	}
-	if len(dropped) > 0 {
-		con.notef("notice: the last run had %s, and this one does not; to keep a setting for good, put it in %s",
-			strings.Join(dropped, " and "), folder.Path(project.ConfigFile))
-	}
-	return nil
+	return dropped, nil
 }

@@ -32,7 +32,7 @@ func newInitCommand(con *console) *cobra.Command {
 		if err := folder.CheckNoConfig(); err != nil {
 			return err
 		}
-		if err := flags.apply(con, folder, false); err != nil {
+		if _, err := flags.apply(folder, false); err != nil {
 			return err
 		}
 		var server *project.Server

@@ -11,7 +11,6 @@ package main
 import (
 	"context"
 	"errors"
-	"fmt"
 	"os"
 	"os/signal"
 	"syscall"
@@ -65,9 +64,8 @@ func newRootCommand(con *console) *cobra.Command {
 	root.SilenceErrors, root.SilenceUsage = true, true
 	root.Version = version()
 	root.SetVersionTemplate("mcpgen {{.Version}}\n")
-	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
-		return fmt.Errorf("%w; see %q%s", err, cmd.CommandPath()+" --help", dashHint(cmd))
-	})
+	root.SetFlagErrorFunc(explainFlagError)
+	groupFlagsInHelp(root)
 	root.AddCommand(
 		newInspectCommand(con),
 		newCallCommand(con),
@@ -80,11 +78,4 @@ func newRootCommand(con *console) *cobra.Command {
 		newCompletionCommand(con),
 	)
 	return root
-}
-
-func dashHint(cmd *cobra.Command) string {
-	if cmd.Flags().Lookup("url") == nil {
-		return ""
-	}
-	return ". A server's own command and flags go after --"
 }

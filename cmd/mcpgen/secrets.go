@@ -3,6 +3,7 @@ package main
 import (
 	"net/url"
 	"os"
+	"path/filepath"
 	"regexp"
 	"strings"
 
@@ -31,7 +32,7 @@ func (s *secrets) add(name, value string) {
 		s.certain.Add(value)
 	}
 	if redact.NamesSecret(name) || credentialName.MatchString(name) {
-		s.all.Add(value)
+		s.all.Add(strings.Split(value, "\n")...) // a child's log is masked a line at a time
 	}
 }
 
@@ -58,6 +59,9 @@ func (s *secrets) addServer(server project.Server) {
 	}
 	for name, value := range server.Env {
 		s.add(name, value)
+		if !filepath.IsAbs(value) {
+			s.all.Add(value)
+		}
 	}
 	for i := range server.Command {
 		s.add(argumentAt(server.Command, i))

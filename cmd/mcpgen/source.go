@@ -11,7 +11,6 @@ import (
 	"github.com/spf13/pflag"
 
 	"github.com/mcpgen/mcpgen/internal/project"
-	"github.com/mcpgen/mcpgen/internal/redact"
 	"github.com/mcpgen/mcpgen/runtime"
 )
 
@@ -46,8 +45,8 @@ type source struct {
 // come first in the args of cmd's RunE.
 func newSource(con *console, cmd *cobra.Command, operands ...string) *source {
 	s := &source{con: con, flags: cmd.Flags()}
-	f, t := s.flags, &s.typed
-	f.SortFlags = false
+	f, t := pflag.NewFlagSet("", pflag.ContinueOnError), &s.typed
+	f.SortFlags, s.flags.SortFlags = false, false
 	f.StringVar(&t.URL, "url", "", "the server's `URL`; ${NAME} is expanded")
 	f.StringVar(&t.MCPConfig, "mcp-config", "", "take the server from this `FILE` of Claude, Cursor or VS Code")
 	f.StringVar(&t.Name, "server", "", "the server's `NAME` in --mcp-config, if that has several")
@@ -61,6 +60,10 @@ func newSource(con *console, cmd *cobra.Command, operands ...string) *source {
 	f.StringVar(&s.sessionID, "session-id", "", "join the session with this `ID`, from \"mcpgen session open\"")
 	f.BoolVarP(&s.verbose, "verbose", "v", false, "log the traffic to stderr")
 	s.auth.register(f)
+	f.VisitAll(func(flag *pflag.Flag) {
+		flag.Annotations = map[string][]string{serverFlag: nil}
+		s.flags.AddFlag(flag)
+	})
 	completeWith(cmd, "transport", transportNames...)
 	completeWith(cmd, "protocol-version", runtime.ProtocolVersions()...)
 
@@ -87,25 +90,14 @@ func (s *source) allowCatalog() *source {
 // given reports whether the command line has a SOURCE.
 func (s *source) given() bool { return s.typed.Addresses() > 0 || s.catalogFile != "" }
 
-func checkOperands(cmd *cobra.Command, got, want []string) error {
-	if len(got) < len(want) {
-		return fmt.Errorf("%s is missing; usage: %s", want[len(got)], cmd.UseLine())
-	}
-	if len(got) == len(want) {
-		return nil
-	}
-	extra := got[len(want)]
-	switch {
-	case strings.HasPrefix(extra, "{") || strings.Contains(extra, "=") && !strings.Contains(extra, "://"):
-		return fmt.Errorf("too many arguments; a tool's or prompt's go in --args, and variables in --env; usage: %s", cmd.UseLine())
-	case strings.Contains(extra, "://"):
-		return fmt.Errorf("unexpected argument %q; put --url before it", redact.URL(extra))
-	}
-	cmd.SuggestionsMinimumDistance = 2
-	if similar := cmd.SuggestionsFor(extra); len(similar) > 0 {
-		return fmt.Errorf("unknown command %q; did you mean %q?", extra, similar[0])
-	}
-	return fmt.Errorf("unexpected argument %q; see %q%s", extra, cmd.CommandPath()+" --help", dashHint(cmd))
+// refuseServerFlags fails a run that reaches no server, but was told how to.
+func (s *source) refuseServerFlags() (err error) {
+	s.flags.Visit(func(flag *pflag.Flag) {
+		if isServerFlag(flag) && flag.Name != "verbose" {
+			err = fmt.Errorf("--%s is for reaching a server, and this run reads a saved catalogue; drop it, or name the server", flag.Name)
+		}
+	})
+	return err
 }
 
 var headerName = regexp.MustCompile("^[\\w!#$%&'*+.^`|~-]+$")
@@ -113,7 +105,12 @@ var headerName = regexp.MustCompile("^[\\w!#$%&'*+.^`|~-]+$")
 func (s *source) parseFlags() error {
 	t := &s.typed
 	for _, name := range []string{"url", "mcp-config", "server", "catalog"} {
-		if flag := s.flags.Lookup(name); flag != nil && flag.Changed && strings.TrimSpace(flag.Value.String()) == "" {
+		flag := s.flags.Lookup(name)
+		if flag == nil || !flag.Changed {
+			continue
+		}
+		// An unquoted empty variable leaves the flag to swallow the next one.
+		if value := strings.TrimSpace(flag.Value.String()); value == "" || value[0] == '-' {
 			return fmt.Errorf("--%s is empty; if its value comes from an environment variable, set that variable", name)
 		}
 	}

@@ -9,7 +9,7 @@ import (
 
 // Name returns the first of the names closest to typed, and false if none is close enough to suggest.
 func Name(typed string, names []string) (string, bool) {
-	best, fewest := "", max(2, len(typed)/3)+1
+	best, fewest := "", min(max(2, len(typed)/3), len(typed)/2)+1
 	for _, name := range names {
 		if edits := levenshtein.ComputeDistance(strings.ToLower(typed), strings.ToLower(name)); edits < fewest {
 			best, fewest = name, edits
