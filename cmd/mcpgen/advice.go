@@ -5,9 +5,9 @@ import (
 	"fmt"
 	"net/http"
 	"regexp"
-	"strings"
 
 	"github.com/mcpgen/mcpgen/runtime"
+	"github.com/mcpgen/mcpgen/runtime/oauth"
 )
 
 // adviseOnConnecting adds the remedies that only the command line has.
@@ -15,7 +15,7 @@ func adviseOnConnecting(err error) error {
 	if _, ok := errors.AsType[*runtime.ExitError](err); ok {
 		return fmt.Errorf("%w\nCheck that the command starts an MCP server on stdio. It sees few of your environment variables; pass the ones that it needs with --env NAME", err)
 	}
-	if refusal, ok := errors.AsType[*runtime.HTTPError](err); ok && refusal.StatusCode == http.StatusUnauthorized && !strings.Contains(err.Error(), "-H ") {
+	if refusal, ok := errors.AsType[*runtime.HTTPError](err); ok && refusal.StatusCode == http.StatusUnauthorized && !errors.Is(err, oauth.ErrLoginRequired) {
 		return fmt.Errorf("%w; pass a token with -H 'Authorization: Bearer ${TOKEN}'", err)
 	}
 	return err
@@ -31,11 +31,18 @@ func inspectHint(err error) string {
 
 const inspectLists = `"mcpgen inspect" lists what there is`
 
-var timeoutOption = regexp.MustCompile(`\((runtime\.)?With(Connect)?Timeout\)`)
+var (
+	timeoutOption = regexp.MustCompile(`\((runtime\.)?With(Connect)?Timeout\)`)
+	oauthOption   = regexp.MustCompile(` or oauth\.With\w+`)
+)
 
 // inFlagTerms returns an error's message with the library's options named as flags.
 func inFlagTerms(err error) string {
-	return timeoutOption.ReplaceAllString(err.Error(), "(--timeout)")
+	message := oauthOption.ReplaceAllString(timeoutOption.ReplaceAllString(err.Error(), "(--timeout)"), "")
+	if errors.Is(err, oauth.ErrLoginRequired) {
+		message += credentialsAdvice
+	}
+	return message
 }
 
 func interruption(err error) string {

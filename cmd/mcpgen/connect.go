@@ -73,6 +73,9 @@ func (s *source) connectTo(ctx context.Context, server project.Server, opts ...r
 
 func (s *source) transport(server project.Server) (runtime.Transport, error) {
 	if len(server.Command) > 0 {
+		if s.auth.given() {
+			return nil, errStdioLogin
+		}
 		opts := []runtime.StdioOption{runtime.WithDir(server.Cwd)}
 		if server.InheritEnv {
 			opts = append(opts, runtime.WithInheritedEnv())

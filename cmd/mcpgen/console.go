@@ -8,6 +8,7 @@ import (
 	"os"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"syscall"
 	"time"
 	"unicode/utf8"
@@ -28,6 +29,8 @@ type console struct {
 	// interactive is set when a person can see a question and answer it.
 	interactive bool
 	secrets     secrets
+	// loggingIn is set when the current wait includes a login.
+	loggingIn atomic.Bool
 
 	mu          sync.Mutex
 	statusWidth int
@@ -91,7 +94,10 @@ func (c *console) printJSON(v any) error {
 
 // notef writes a line to stderr.
 func (c *console) notef(format string, args ...any) {
-	line := plaintext.Block(c.secrets.all.Text(fmt.Sprintf(format, args...)))
+	c.writeNote(plaintext.Block(c.secrets.all.Text(fmt.Sprintf(format, args...))))
+}
+
+func (c *console) writeNote(line string) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.eraseStatus()
@@ -152,8 +158,13 @@ func (c *console) waiting(what string) (done func()) {
 		for seconds := 1; ; seconds++ {
 			select {
 			case <-time.After(time.Second):
-				c.status(fmt.Sprintf("%ds: waiting for %s", seconds, what))
+				first := ""
+				if c.loggingIn.Load() {
+					first = "the login, then for "
+				}
+				c.status(fmt.Sprintf("%ds: waiting for %s%s", seconds, first, what))
 			case <-stop:
+				c.loggingIn.Store(false)
 				c.status("")
 				return
 			}

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"maps"
 	"path/filepath"
@@ -25,6 +26,9 @@ func newInitCommand(con *console) *cobra.Command {
 	flags := addGenerationFlags(cmd)
 	src := newSource(con, cmd)
 	cmd.RunE = func(*cobra.Command, []string) error {
+		if src.auth.given() {
+			return errors.New(`mcpgen.yaml holds no --oauth settings; give them to "mcpgen login", which saves them, or to each command`)
+		}
 		folder, err := openFolder(*dir, src)
 		if err != nil {
 			return err

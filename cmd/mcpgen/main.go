@@ -16,6 +16,8 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+
+	"github.com/mcpgen/mcpgen/internal/redact"
 )
 
 const (
@@ -39,7 +41,7 @@ func main() {
 func run(ctx context.Context, con *console, args []string) int {
 	root := newRootCommand(con)
 	root.SetArgs(args)
-	err := root.ExecuteContext(ctx)
+	err := root.ExecuteContext(redact.Collect(ctx, &con.secrets.all, &con.secrets.certain))
 	if err == nil {
 		err = con.outputError()
 	}
@@ -74,6 +76,8 @@ func newRootCommand(con *console) *cobra.Command {
 		newPingCommand(con),
 		newSessionCommand(con),
 		newInitCommand(con),
+		newLoginCommand(con),
+		newLogoutCommand(con),
 		newVersionCommand(con),
 		newCompletionCommand(con),
 	)

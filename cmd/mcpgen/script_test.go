@@ -13,10 +13,12 @@ import (
 	"github.com/google/go-cmp/cmp"
 	"github.com/rogpeppe/go-internal/testscript"
 	"golang.org/x/text/encoding/unicode"
+
+	"github.com/mcpgen/mcpgen/internal/oauthtest"
 )
 
 func TestMain(m *testing.M) {
-	testscript.Main(m, map[string]func(){"mcpgen": main, "server": stdioServer})
+	testscript.Main(withoutLogins{m}, map[string]func(){"mcpgen": main, "server": stdioServer, "mcpgen-tty": mainOnTerminal, "browse": browse})
 }
 
 // TestScripts runs each story in testdata/script. Every script starts with testdata/shop.json in
@@ -24,6 +26,7 @@ func TestMain(m *testing.M) {
 //
 //	exits CODE PROGRAM [ARG...]   run a program, which must exit with that code
 //	serve [FLAG...] CATALOG       serve a catalogue at $HTTP, $JSON, $SSE and $WS; see serveCommand
+//	protect ACTION                serve shop.json behind OAuth at $URL; see protectCommand
 //	capture NAME                  set a variable to the last stdout
 //	same DIR DIR                  the folders must hold the same files
 //	snapshot DIR COPY             copy a folder, for a later "same"
@@ -41,6 +44,8 @@ func TestScripts(t *testing.T) {
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("GORACE", "atexit_sleep_ms=0")
 			env.Setenv("GOCACHE", strings.TrimSpace(string(goEnv)))
+			env.Setenv(tokenFileEnv, filepath.Join(env.WorkDir, "tokens.json"))
+			env.Values[providerKey{}] = new(oauthtest.Provider)
 			env.Setenv("GOPROXY", "off")
 			env.Setenv("GOTOOLCHAIN", "local")
 			shop, err := os.ReadFile("testdata/shop.json")
@@ -49,6 +54,7 @@ func TestScripts(t *testing.T) {
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"exits":    exitsCommand,
 			"serve":    serveCommand,
+			"protect":  protectCommand,
 			"capture":  captureCommand,
 			"same":     sameCommand,
 			"snapshot": snapshotCommand,

@@ -27,7 +27,7 @@ type callback struct {
 
 // listenForCallback listens at redirectURL, or on a free port if that is empty.
 func listenForCallback(ctx context.Context, redirectURL string) (*callback, error) {
-	u, err := parseRedirect(cmp.Or(redirectURL, "http://127.0.0.1:0/callback"))
+	u, err := parseRedirect(redirectURL)
 	if err != nil {
 		return nil, err
 	}

@@ -33,6 +33,7 @@ func TestMain(m *testing.M) {
 	for _, name := range []string{"HOME", "XDG_CONFIG_HOME", "AppData"} {
 		_ = os.Setenv(name, home)
 	}
+	_ = os.Unsetenv("MCPGEN_TOKEN_FILE")
 	goleak.VerifyTestMain(m, goleak.Cleanup(func(code int) {
 		_ = os.RemoveAll(home)
 		os.Exit(code)

@@ -1,6 +1,7 @@
 package oauth
 
 import (
+	"cmp"
 	"crypto/tls"
 	"errors"
 	"fmt"
@@ -65,13 +66,13 @@ func loginSettings(opts []LoginOption) *settings {
 }
 
 // WithIssuer names the authorization server to trust, by its issuer URL. No other is sent your
-// credentials or used for a login. By default the MCP server chooses.
+// credentials or used for a login. By default, or if issuer is empty, the MCP server chooses.
 //
 // It is also the remedy when the authorization server is on a private network or plain HTTP, or
 // calls itself by another name than the one the MCP server gives.
 func WithIssuer(issuer string) Option {
 	return option(func(s *settings) {
-		if _, err := parseURL(issuer); err != nil {
+		if _, err := parseURL(issuer); err != nil && issuer != "" {
 			s.fail(fmt.Errorf("the issuer: %w", err))
 		}
 		s.issuer = issuer
@@ -150,7 +151,7 @@ func WithStore(store Store) LoginOption {
 }
 
 func parseRedirect(address string) (*url.URL, error) {
-	u, err := parseURL(address)
+	u, err := parseURL(cmp.Or(address, "http://127.0.0.1:0/callback"))
 	if err != nil || u.Scheme != "http" || zoneOfHost(u.Hostname()) != loopback || u.Port() == "" {
 		return nil, errors.New("the redirect URL must be plain HTTP on a loopback address with a port, such as http://127.0.0.1:8976/callback")
 	}

@@ -2,6 +2,7 @@ package oauth
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -29,18 +30,19 @@ type Store interface {
 }
 
 // FileStore returns a [Store] in the file at path, which only its owner can read. An empty path
-// means mcpgen/tokens.json in [os.UserConfigDir], which the mcpgen command uses.
+// means the file that the mcpgen command uses: $MCPGEN_TOKEN_FILE, or else mcpgen/tokens.json in
+// [os.UserConfigDir].
 func FileStore(path string) Store { return fileStore(path) }
 
 type fileStore string
 
 func (f fileStore) path() (string, error) {
-	if f != "" {
-		return string(f), nil
+	if path := cmp.Or(string(f), os.Getenv("MCPGEN_TOKEN_FILE")); path != "" {
+		return path, nil
 	}
 	dir, err := os.UserConfigDir()
 	if err != nil {
-		return "", fmt.Errorf("there is no folder for saved logins: %w", err)
+		return "", fmt.Errorf("there is no folder for saved logins: %w; name a file in MCPGEN_TOKEN_FILE", err)
 	}
 	return filepath.Join(dir, "mcpgen", "tokens.json"), nil
 }
