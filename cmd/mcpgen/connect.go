@@ -48,7 +48,7 @@ func (s *source) connectTo(ctx context.Context, server project.Server, opts ...r
 	opts = append(opts,
 		runtime.WithConnectTimeout(cmp.Or(server.Timeout, defaultTimeout)),
 		runtime.WithProtocolVersion(server.ProtocolVersion),
-		runtime.WithLogger(s.logger()),
+		runtime.WithLogger(slog.New(logHandler{con: s.con, verbose: s.verbose})),
 	)
 	if server.Timeout > 0 {
 		opts = append(opts, runtime.WithTimeout(server.Timeout))
@@ -84,7 +84,7 @@ func (s *source) transport(server project.Server) (runtime.Transport, error) {
 			opts = append(opts, runtime.WithEnv(name, value))
 		}
 		if s.verbose {
-			opts = append(opts, runtime.WithStderr(&notes{con: s.con, prefix: "server: "}))
+			opts = append(opts, runtime.WithStderr(&childLog{con: s.con}))
 		}
 		return runtime.Stdio(server.Command, opts...), nil
 	}
@@ -105,18 +105,4 @@ func (s *source) transport(server project.Server) (runtime.Transport, error) {
 		return runtime.WebSocket(server.URL, opts...), nil
 	}
 	return runtime.URL(server.URL, opts...), nil
-}
-
-func (s *source) logger() *slog.Logger {
-	options := &slog.HandlerOptions{Level: slog.LevelDebug}
-	if !s.verbose {
-		options.Level = slog.LevelWarn
-		options.ReplaceAttr = func(_ []string, attr slog.Attr) slog.Attr {
-			if attr.Key == slog.TimeKey {
-				return slog.Attr{}
-			}
-			return attr
-		}
-	}
-	return slog.New(slog.NewTextHandler(&notes{con: s.con}, options))
 }

@@ -1,7 +1,6 @@
 package main
 
 import (
-	"bytes"
 	"errors"
 	"fmt"
 	"io"
@@ -105,29 +104,6 @@ func (c *console) writeNote(line string) {
 }
 
 func (c *console) warnf(format string, args ...any) { c.notef("warning: "+format, args...) }
-
-// notes writes a log as notes. It waits for a line's end, as half a secret would not be masked.
-type notes struct {
-	con     *console
-	prefix  string
-	mu      sync.Mutex
-	pending []byte
-}
-
-const maxPendingNote = 1 << 20
-
-func (n *notes) Write(data []byte) (int, error) {
-	n.mu.Lock()
-	defer n.mu.Unlock()
-	for part := range bytes.Lines(data) {
-		n.pending = append(n.pending, part...)
-		if bytes.HasSuffix(part, []byte("\n")) || len(n.pending) > maxPendingNote {
-			n.con.notef("%s%s", n.prefix, bytes.TrimRight(n.pending, "\r\n"))
-			n.pending = n.pending[:0]
-		}
-	}
-	return len(data), nil
-}
 
 // status shows one line on a terminal until the next output replaces it. Empty text erases it.
 func (c *console) status(text string) {
