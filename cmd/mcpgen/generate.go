@@ -116,7 +116,7 @@ func generate(ctx context.Context, con *console, folder *project.Folder, catalog
 		return err
 	}
 	if catalog != nil && savedErr == nil {
-		printChanges(con, saved, catalog, plan)
+		printChanges(con, clientChanges(folder, plan, saved, catalog))
 	}
 	for _, method := range plan.RemovedResources {
 		con.printf("removed: method Resources.%s, as the server no longer lists its resource", method)
@@ -151,5 +151,3 @@ func typedOutputs(tools []codegen.Tool) (n int) {
 	}
 	return n
 }
-
-func printChanges(*console, *introspect.Catalog, *introspect.Catalog, *project.Plan) {}

@@ -69,6 +69,8 @@ func newRootCommand(con *console) *cobra.Command {
 	root.SetFlagErrorFunc(explainFlagError)
 	groupFlagsInHelp(root)
 	root.AddCommand(
+		newCheckCommand(con),
+		newLearnCommand(con),
 		newInspectCommand(con),
 		newCallCommand(con),
 		newReadCommand(con),

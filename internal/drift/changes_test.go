@@ -63,7 +63,6 @@ func TestClasses(t *testing.T) {
 		if len(found) > 0 {
 			worst = found[0].Class.String()
 		}
-		t.Log(c.name, found)
 		if worst != c.class {
 			t.Errorf("%s: got %s, want %s: %v", c.name, worst, c.class, found)
 		}

@@ -1,6 +1,7 @@
 package drift
 
 import (
+	"cmp"
 	"slices"
 	"strconv"
 	"strings"
@@ -13,6 +14,7 @@ type side struct {
 	forms []*schema.Form
 	open  bool
 	nodes []*schema.Node // the slot's own
+	def   string
 }
 
 func (s side) String() string {
@@ -68,6 +70,15 @@ func (c *comparison) compareParams(at *path, a, b side) {
 			f.Extra = nil
 		}
 	}
+	// The lock keeps a free-form Extra, so that a first described argument breaks no caller.
+	if x.Extra != nil && x.Extra.Shape().Open && y.Extra == nil {
+		if x.Extra.Pointer() != "" && closed(&y) {
+			c.report(at.then(anyKey), narrower, "others are no longer allowed")
+		}
+		x.Extra = nil
+	} else {
+		c.compareClosure(at, &x, &y)
+	}
 	c.compareLimits(at, &x, &y, a.nodes, b.nodes)
 	c.compareMembers(at, &x, &y)
 }
@@ -94,10 +105,21 @@ func (c *comparison) compareSides(at *path, a, b side) {
 			c.report(at, addition, "variant added: %s", variantName(f))
 		}
 	}
+	if unionA && unionB {
+		c.compareDefinitions(at, a.def, b.def)
+	}
 	for _, pair := range pairs {
 		x, y, at := pair[0], pair[1], at
-		if unionA && unionB {
-			at = at.then("(" + variantName(x) + ")")
+		switch {
+		case unionA != unionB || typeName(x) != typeName(y):
+		case unionA:
+			if at = at.then("(" + variantName(x) + ")"); identity(x) != identity(y) {
+				c.report(at, retyped, "the variant is told apart otherwise, so its Go name changes")
+			} else if isNamed(x) {
+				c.compareDefinitions(at, x.Def, y.Def)
+			}
+		case isNamed(x):
+			c.compareDefinitions(at, cmp.Or(x.Def, a.def), cmp.Or(y.Def, b.def))
 		}
 		c.compareLimits(at, x, y, a.nodes, b.nodes)
 		if c.forms[pair] {
@@ -125,6 +147,7 @@ func (c *comparison) compareForms(at *path, a, b *schema.Form) {
 	c.compareValues(at, a, b)
 	switch a.Kind {
 	case schema.Object:
+		c.compareClosure(at, a, b)
 		c.compareMembers(at, a, b)
 	case schema.Array:
 		c.comparePositions(at, a, b)
@@ -218,6 +241,17 @@ func (c *comparison) compareMembers(at *path, a, b *schema.Form) {
 	if a.Extra != nil && b.Extra != nil && !slices.Equal(a.Patterns, b.Patterns) {
 		c.report(at.then(anyKey), different|choose(c.input, 0, lenient), "the patterns of names changed")
 	}
+}
+
+// compareClosure covers the members for which a struct has no place: a client neither sends nor reads them.
+func (c *comparison) compareClosure(at *path, a, b *schema.Form) {
+	if a.Extra == nil && b.Extra == nil && closed(a) != closed(b) {
+		c.report(at, wording, "%s closed to undescribed members", choose(closed(b), "is now", "is no longer"))
+	}
+}
+
+func closed(f *schema.Form) bool {
+	return f.Extra == nil && slices.ContainsFunc(f.Nodes, func(n *schema.Node) bool { return n.Keywords["additionalProperties"] != nil })
 }
 
 func (c *comparison) comparePositions(at *path, a, b *schema.Form) {

@@ -110,7 +110,7 @@ func (c *comparison) compareSlots(at *path, a, b slot) {
 		return
 	}
 	c.shapes[pair] = true
-	x, y := side{pair.a.Forms, pair.a.Open, a.Nodes()}, side{pair.b.Forms, pair.b.Open, b.Nodes()}
+	x, y := side{pair.a.Forms, pair.a.Open, a.Nodes(), pair.a.Def}, side{pair.b.Forms, pair.b.Open, b.Nodes(), pair.b.Def}
 	if isRootInput {
 		c.compareParams(at, x, y)
 	} else {

@@ -11,7 +11,7 @@ import (
 // matchVariants pairs the forms of two versions of a shape.
 func (c *comparison) matchVariants(a, b []*schema.Form) (pairs [][2]*schema.Form, removed, added []*schema.Form) {
 	removed, added = slices.Clone(a), slices.Clone(b)
-	keys := []func(*schema.Form) string{tagKey, labelKey, contentKey, requiredKey, kindKey}
+	keys := []func(*schema.Form) string{identity, tagKey, labelKey, contentKey, requiredKey, kindKey}
 	if len(a) == 1 && len(b) == 1 {
 		keys = []func(*schema.Form) string{jsonType}
 	}
