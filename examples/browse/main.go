@@ -12,6 +12,8 @@ import (
 	"github.com/mcpgen/mcpgen/runtime"
 )
 
+//go:generate go tool mcpgen -o ../books --fake -- go run ../bookshop
+
 func main() {
 	if err := browse(context.Background()); err != nil {
 		log.Fatal(err)

@@ -24,7 +24,7 @@ func TestAuthorOrdersWhatIsShort(t *testing.T) {
 		Search: twoBooks,
 		Order: func(_ context.Context, p books.OrderParams) (*books.OrderResult, error) {
 			orders = append(orders, p)
-			return &books.OrderResult{}, nil
+			return books.FakeText[books.OrderResult]("ordered")
 		},
 	}
 	if err := restock.Author(t.Context(), fake.Client(), "Kernighan", 3); err != nil {
@@ -39,7 +39,7 @@ func TestAuthorReportsARefusedOrder(t *testing.T) {
 	fake := &books.Fake{
 		Search: twoBooks,
 		Order: func(context.Context, books.OrderParams) (*books.OrderResult, error) {
-			return &books.OrderResult{ToolResult: *runtime.ErrorResult("out of print")}, nil
+			return books.FakeError[books.OrderResult]("out of print")
 		},
 	}
 	err := restock.Author(t.Context(), fake.Client(), "Kernighan", 3)

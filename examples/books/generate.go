@@ -1,3 +1,0 @@
-package books
-
-//go:generate go tool mcpgen -o . --fake -- go run ../bookshop
