@@ -44,7 +44,7 @@ func (c *Coder) readAny() any {
 		}
 		return array
 	case startsNumber(first):
-		return json.Number(c.keep(c.readNumber()))
+		return json.Number(c.keep(c.readRaw()))
 	case c.readWord("true"):
 		return true
 	case c.readWord("false"):

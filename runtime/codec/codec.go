@@ -52,7 +52,7 @@ type Coder struct {
 var coders = sync.Pool{New: func() any { return new(Coder) }}
 
 func (c *Coder) release() {
-	*c = Coder{}
+	*c = Coder{out: c.out[:0]} // growing a buffer afresh would double the cost of large arguments
 	coders.Put(c)
 }
 
@@ -76,12 +76,12 @@ func Encode(code func(*Coder)) ([]byte, error) {
 func encode(dst []byte, strict bool, code func(*Coder)) ([]byte, error) {
 	c := coders.Get().(*Coder)
 	defer c.release()
-	c.out, c.strict = dst, strict
+	c.strict = strict
 	code(c)
 	if c.err != nil {
 		return dst, c.encodeError()
 	}
-	return c.out, nil
+	return append(dst, c.out...), nil
 }
 
 // Decode reads data into the value that code describes. As is usual for a

@@ -18,10 +18,12 @@ func Int(p *int64, c *Coder) {
 		c.mismatch("an integer")
 		return
 	}
-	text := c.readNumber()
-	if n, scale, ok := shortDecimal(text, 18); ok && scale == 0 {
-		*p = n
-	} else if n, ok := wholeNumber(string(text)); ok {
+	if n, scale, size := shortDecimal(c.data[c.pos:]); size > 0 && scale == 0 {
+		*p, c.pos = n, c.pos+size
+		return
+	}
+	text := c.readRaw()
+	if n, ok := wholeNumber(string(text)); ok {
 		*p = n
 	} else {
 		c.reject("got %.40s, want an integer that fits int64", text)
@@ -39,12 +41,12 @@ func Float(p *float64, c *Coder) {
 		c.mismatch("a number")
 		return
 	}
-	text := c.readNumber()
 	// Both operands are exact, so their quotient is rounded correctly.
-	if n, scale, ok := shortDecimal(text, 15); ok && n != 0 {
-		*p = float64(n) / math.Pow10(scale)
+	if n, scale, size := shortDecimal(c.data[c.pos:]); size > 0 {
+		*p, c.pos = float64(n)/math.Pow10(scale), c.pos+size
 		return
 	}
+	text := c.readRaw()
 	f, err := strconv.ParseFloat(string(text), 64)
 	if err != nil {
 		c.reject("got %.40s, want a number that fits float64", text)
@@ -77,63 +79,34 @@ func isDigit(b byte) bool { return b-'0' <= 9 }
 
 func startsNumber(b byte) bool { return b == '-' || isDigit(b) }
 
-// readNumber checks the number that starts at the cursor and returns its bytes.
-func (c *Coder) readNumber() []byte {
-	data, start := c.data, c.pos
-	i := start
-	accept := func(a, b byte) bool {
-		ok := i < len(data) && (data[i] == a || data[i] == b)
-		if ok {
-			i++
-		}
-		return ok
-	}
-	digits := func() bool {
-		from := i
-		for i < len(data) && isDigit(data[i]) {
-			i++
-		}
-		return i > from
-	}
-	accept('-', '-')
-	ok := accept('0', '0') || digits()
-	if ok && accept('.', '.') {
-		ok = digits()
-	}
-	if ok && accept('e', 'E') {
-		accept('+', '-')
-		ok = digits()
-	}
-	if c.pos = i; !ok {
-		c.syntaxError()
-		return nil
-	}
-	return data[start:i]
-}
-
-// shortDecimal reads a number of at most limit bytes and no exponent as n / 10^scale.
-func shortDecimal(text []byte, limit int) (n int64, scale int, ok bool) {
-	if len(text) == 0 || len(text) > limit {
-		return 0, 0, false
-	}
-	for i, b := range text {
+// shortDecimal reads the commonest numbers, such as 42 and 19.99, as n / 10^scale, in one pass.
+// For any other the size is 0, and jx and strconv do the work.
+func shortDecimal(data []byte) (n int64, scale, size int) {
+	const exactDigits = 15
+	point := 0
+	for i, b := range data[:min(len(data), exactDigits+1)] {
 		switch {
-		case isDigit(b):
+		case isDigit(b) && (i != 1 || n != 0):
 			n = n*10 + int64(b-'0')
-		case b == '.':
-			scale = len(text) - i - 1
-		case i > 0:
-			return 0, 0, false
+		case b == '.' && i > 0 && point == 0:
+			point = i + 1
+		case (b == ',' || b == '}' || b == ']') && i > point:
+			if point > 0 {
+				scale = i - point
+			}
+			return n, scale, i
+		default:
+			return 0, 0, 0
 		}
 	}
-	if text[0] == '-' {
-		n = -n
-	}
-	return n, scale, true
+	return 0, 0, 0
 }
 
 // wholeNumber reads any spelling of an int64, exactly.
 func wholeNumber(text string) (int64, bool) {
+	if n, err := strconv.ParseInt(text, 10, 64); err == nil {
+		return n, true
+	}
 	mantissa, exponent, hasExponent := strings.Cut(strings.ToLower(text), "e")
 	whole, fraction, _ := strings.Cut(mantissa, ".")
 	digits := strings.TrimRight(whole+fraction, "0")

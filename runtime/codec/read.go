@@ -27,12 +27,8 @@ func (c *Coder) readNull() bool {
 
 // readRaw checks the next value's syntax and returns its bytes.
 func (c *Coder) readRaw() []byte {
-	first := c.peek()
-	if c.halted {
+	if c.peek(); c.halted {
 		return nil
-	}
-	if startsNumber(first) {
-		return c.readNumber()
 	}
 	var d jx.Decoder
 	d.ResetBytes(c.data[c.pos:])

@@ -1,13 +1,15 @@
 package codec
 
 import (
+	"bytes"
 	"encoding/binary"
 	"errors"
 	"math/bits"
-	"strconv"
+	"slices"
 	"strings"
-	"unicode/utf16"
 	"unicode/utf8"
+
+	"github.com/go-faster/jx"
 )
 
 // Strings up to maxShared bytes are cut from blocks of arenaSize, so keeping
@@ -43,25 +45,19 @@ func (c *Coder) keep(text []byte) string {
 	return c.arena.String()[start:]
 }
 
-// special flags, in its top bit, the first of eight bytes that is not plain.
-func special(w uint64) uint64 {
+// plainPrefix returns how many bytes of text stand for themselves in a JSON string: ASCII that
+// needs no escape. Most strings are all plain, and checking eight bytes at a time halves the
+// cost of a typed call's codec. Every other string goes to jx.
+func plainPrefix(text []byte) int {
 	const ones, tops = 0x0101010101010101, 0x8080808080808080
-	return (w | (w - ones*' ') | ((w ^ ones*'"') - ones) | ((w ^ ones*'\\') - ones)) & tops
-}
-
-// plain reports whether b stands for itself in a JSON string.
-func plain(b byte) bool {
-	return b >= ' ' && b < utf8.RuneSelf && b != '"' && b != '\\'
-}
-
-// skipPlain returns the index of the first byte from i on that is not plain.
-func skipPlain(data []byte, i int) int {
-	for ; i+8 <= len(data); i += 8 {
-		if m := special(binary.LittleEndian.Uint64(data[i:])); m != 0 {
-			return i + bits.TrailingZeros64(m)/8
+	i := 0
+	for ; i+8 <= len(text); i += 8 {
+		w := binary.LittleEndian.Uint64(text[i:])
+		if special := (w | (w - ones*' ') | ((w ^ ones*'"') - ones) | ((w ^ ones*'\\') - ones)) & tops; special != 0 {
+			return i + bits.TrailingZeros64(special)/8
 		}
 	}
-	for i < len(data) && plain(data[i]) {
+	for i < len(text) && text[i] >= ' ' && text[i] < utf8.RuneSelf && text[i] != '"' && text[i] != '\\' {
 		i++
 	}
 	return i
@@ -70,109 +66,37 @@ func skipPlain(data []byte, i int) int {
 // readText reads the string that starts at the cursor. The result is valid
 // until the next one is read.
 func (c *Coder) readText() []byte {
-	start := c.pos + 1
-	end := skipPlain(c.data, start)
-	if end < len(c.data) && c.data[end] == '"' {
-		c.pos = end + 1
-		return c.data[start:end]
+	rest := c.data[c.pos+1:]
+	if n := plainPrefix(rest); n < len(rest) && rest[n] == '"' {
+		c.pos += n + 2
+		return rest[:n]
 	}
-	return c.readEscaped(start, end)
-}
-
-func (c *Coder) readEscaped(start, i int) []byte {
-	data, text := c.data, append(c.scratch[:0], c.data[start:i]...)
-	for i < len(data) && data[i] >= ' ' {
-		var r rune
-		var size int
-		switch data[i] {
-		case '"':
-			c.pos, c.scratch = i+1, text
-			return text
-		case '\\':
-			r, size = unescape(data[i:])
-		default:
-			r, size = utf8.DecodeRune(data[i:])
-		}
-		if size == 0 {
-			break
-		}
-		start = i + size
-		i = skipPlain(data, start)
-		text = append(utf8.AppendRune(text, r), data[start:i]...)
+	raw := c.readRaw()
+	c.scratch, _ = jx.DecodeBytes(raw).StrAppend(slices.Grow(c.scratch[:0], len(raw))) // readRaw reports bad syntax
+	if !utf8.Valid(c.scratch) {
+		return []byte(string(bytes.Runes(c.scratch)))
 	}
-	c.pos = i
-	c.syntaxError()
-	return nil
-}
-
-// The characters with a short escape, and the letter of each.
-const (
-	escapable     = "\"\\\n\r\t\b\f/"
-	escapeLetters = `"\nrtbf/`
-)
-
-// unescape reads the escape that begins s. Its size is 0 if it is malformed.
-func unescape(s []byte) (r rune, size int) {
-	if len(s) < 2 {
-		return 0, 0
-	}
-	if i := strings.IndexByte(escapeLetters, s[1]); i >= 0 {
-		return rune(escapable[i]), 2
-	}
-	r, ok := codeUnit(s)
-	if !ok {
-		return 0, 0
-	}
-	if !utf16.IsSurrogate(r) {
-		return r, 6
-	}
-	low, _ := codeUnit(s[6:])
-	if r = utf16.DecodeRune(r, low); r != utf8.RuneError {
-		return r, 12
-	}
-	return r, 6
-}
-
-func codeUnit(s []byte) (rune, bool) {
-	if len(s) < 6 || s[0] != '\\' || s[1] != 'u' {
-		return 0, false
-	}
-	n, err := strconv.ParseUint(string(s[2:6]), 16, 16)
-	return rune(n), err == nil
+	return c.scratch
 }
 
 var errNotUTF8 = errors.New("the string is not valid UTF-8, which JSON cannot carry")
 
 func (c *Coder) writeString(s string) {
-	const hex = "0123456789abcdef"
-	out, start := append(c.out, '"'), 0
-	for i := 0; i < len(s); {
-		if i+8 <= len(s) && special(binary.LittleEndian.Uint64([]byte(s[i:i+8]))) == 0 {
-			i += 8
-			continue
-		}
-		if plain(s[i]) {
-			i++
-			continue
-		}
-		r, size := utf8.DecodeRuneInString(s[i:])
-		// Some readers split lines at U+2028 and U+2029.
-		if size > 1 && r != '\u2028' && r != '\u2029' {
-			i += size
-			continue
-		}
-		if r == utf8.RuneError && c.strict {
-			c.fail(errNotUTF8)
-			return
-		}
-		out = append(out, s[start:i]...)
-		if e := strings.IndexByte(escapable, s[i]); e >= 0 {
-			out = append(out, '\\', escapeLetters[e])
-		} else {
-			out = append(out, '\\', 'u', hex[r>>12], hex[r>>8&15], hex[r>>4&15], hex[r&15])
-		}
-		i += size
-		start = i
+	start := len(c.out)
+	if c.out = append(append(append(c.out, '"'), s...), '"'); plainPrefix(c.out[start+1:]) == len(s) {
+		return
 	}
-	c.out = append(append(out, s[start:]...), '"')
+	valid := utf8.ValidString(s)
+	if !valid && c.strict {
+		c.fail(errNotUTF8)
+		return
+	}
+	w := jx.Writer{Buf: c.out[:start]}
+	// StrEscape also replaces bad bytes, and escapes the characters at which some readers split lines.
+	if !valid || strings.Contains(s, "\u2028") || strings.Contains(s, "\u2029") {
+		w.StrEscape(s)
+	} else {
+		w.Str(s)
+	}
+	c.out = w.Buf
 }
