@@ -1,6 +1,7 @@
 package main
 
 import (
+	"encoding/base64"
 	"net/url"
 	"os"
 	"path/filepath"
@@ -42,8 +43,11 @@ func (s *secrets) addURL(raw string) {
 		return
 	}
 	s.all.AddURL(raw)
-	password, _ := u.User.Password()
-	s.add("password", password)
+	if u.User != nil {
+		password, _ := u.User.Password()
+		s.add("password", password)
+		s.add("authorization", base64.StdEncoding.EncodeToString([]byte(u.User.Username()+":"+password)))
+	}
 	for name, values := range u.Query() {
 		for _, value := range values {
 			s.add(name, value)

@@ -7,6 +7,7 @@ import (
 	"net/url"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
 )
@@ -84,6 +85,10 @@ func (s *Set) AddURL(raw string) {
 	for _, values := range u.Query() {
 		s.Add(values...)
 	}
+	for argument := range strings.SplitSeq(u.RawQuery, "&") {
+		_, asTyped, _ := strings.Cut(argument, "=")
+		s.Add(asTyped)
+	}
 }
 
 // Text returns text with every secret masked, also in its URL and JSON spellings.
@@ -132,8 +137,12 @@ func newReplacer(secrets []string) *strings.Replacer {
 	for _, whole := range secrets {
 		for _, secret := range parts(whole) {
 			if len(secret) >= minSecret {
-				quoted, _ := json.Marshal(secret) // a string always encodes
-				spellings = append(spellings, secret, url.QueryEscape(secret), string(quoted[1:len(quoted)-1]))
+				// A redirect to a login page holds the URL, escaped once more.
+				spellings = append(spellings, secret, url.QueryEscape(secret), url.QueryEscape(url.QueryEscape(secret)))
+				htmlSafe, _ := json.Marshal(secret) // a string always encodes
+				for _, quoted := range []string{string(htmlSafe), strconv.Quote(secret)} {
+					spellings = append(spellings, quoted[1:len(quoted)-1])
+				}
 			}
 		}
 	}
