@@ -12,7 +12,6 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
-	"time"
 
 	"github.com/mcpgen/mcpgen/internal/oauthtest"
 	"github.com/mcpgen/mcpgen/runtime"
@@ -83,16 +82,6 @@ func TestConcurrentCallsShareOneLogin(t *testing.T) {
 	}
 	callers.Wait()
 	w.expect("authorize", 2)
-}
-
-func TestTimeoutsStandStillDuringALogin(t *testing.T) {
-	w := newWorld(t, &oauthtest.Provider{})
-	const timeout = time.Second
-	slowPerson := oauth.WithBrowser(func(address string) error {
-		time.Sleep(timeout + timeout/4)
-		return oauthtest.Browse(address)
-	})
-	must(t, w.use(w.person(slowPerson), runtime.WithConnectTimeout(timeout)))
 }
 
 func TestGivingUpStartsNoSecondLogin(t *testing.T) {

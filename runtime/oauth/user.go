@@ -19,8 +19,11 @@ import (
 // When the server wants a login and there is none, the request fails with [ErrLoginRequired];
 // with [WithBrowser], it waits for the person to log in.
 func UserLogin(opts ...LoginOption) runtime.HTTPOption {
-	s := loginSettings(opts)
-	return runtime.WithAuthorizer(&authorizer{settings: s, newIdentity: func(server *url.URL) identity { return &user{s, server} }})
+	return runtime.WithAuthorizer(userAuthorizer(loginSettings(opts)))
+}
+
+func userAuthorizer(s *settings) *authorizer {
+	return &authorizer{settings: s, newIdentity: func(server *url.URL) identity { return &user{s, server} }}
 }
 
 // user is the identity of a person at one server.

@@ -1,6 +1,8 @@
 """A FastMCP server behind FastMCP's own OAuth provider. Usage: protected.py PORT TOKEN_SECONDS"""
 
 import sys
+from dataclasses import dataclass
+from hashlib import sha256
 
 from fastmcp import FastMCP
 from fastmcp.server.auth.auth import ClientRegistrationOptions, RevocationOptions
@@ -27,10 +29,18 @@ provider = Provider(
 app = FastMCP("protected", auth=provider)
 
 
+@dataclass
+class Token:
+    digest: str
+    client_id: str
+    expires_at: int
+
+
 @app.tool
-def token_expiry() -> int:
-    """Says when the caller's access token expires, in Unix seconds."""
-    return get_access_token().expires_at
+def token() -> Token:
+    """Describes the caller's access token."""
+    held = get_access_token()
+    return Token(sha256(held.token.encode()).hexdigest(), held.client_id, held.expires_at)
 
 
 @app.tool
