@@ -6,16 +6,20 @@ import (
 	"net/http"
 	"regexp"
 
+	"github.com/mcpgen/mcpgen/internal/project"
 	"github.com/mcpgen/mcpgen/runtime"
 	"github.com/mcpgen/mcpgen/runtime/oauth"
 )
 
 // adviseOnConnecting adds the remedies that only the command line has.
-func adviseOnConnecting(err error) error {
+func adviseOnConnecting(err error, server project.Server) error {
 	if _, ok := errors.AsType[*runtime.ExitError](err); ok {
 		return fmt.Errorf("%w\nCheck that the command starts an MCP server on stdio. It sees few of your environment variables; pass the ones that it needs with --env NAME", err)
 	}
 	if refusal, ok := errors.AsType[*runtime.HTTPError](err); ok && refusal.StatusCode == http.StatusUnauthorized && !errors.Is(err, oauth.ErrLoginRequired) {
+		if server.Headers["Authorization"] != "" {
+			return fmt.Errorf("%w; check that the token in the Authorization header is current, and is for this server", err)
+		}
 		return fmt.Errorf("%w; pass a token with -H 'Authorization: Bearer ${TOKEN}'", err)
 	}
 	return err

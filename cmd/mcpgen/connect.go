@@ -61,7 +61,7 @@ func (s *source) connectTo(ctx context.Context, server project.Server, opts ...r
 	session, err := runtime.Connect(ctx, transport, opts...)
 	done()
 	if err != nil {
-		return nil, adviseOnConnecting(err)
+		return nil, adviseOnConnecting(err, server)
 	}
 	// An empty id is what "session open" gives for a stateless server, and else an unset variable.
 	if s.flags.Changed("session-id") && s.sessionID == "" && session.ID() != "" {

@@ -32,7 +32,7 @@ func (s *secrets) add(name, value string) {
 	if credentialName.MatchString(name) && !plainWord.MatchString(value[strings.LastIndexByte(value, ' ')+1:]) {
 		s.certain.Add(value)
 	}
-	if redact.NamesSecret(name) || credentialName.MatchString(name) {
+	if namesSecret(name) {
 		s.all.Add(strings.Split(value, "\n")...) // a child's log is masked a line at a time
 	}
 }
@@ -57,6 +57,11 @@ func (s *secrets) addURL(raw string) {
 
 func (s *secrets) addServer(server project.Server) {
 	s.addURL(server.URL)
+	for segment := range strings.SplitSeq(redact.URL(server.URL), "/") {
+		if isPathKey(segment) {
+			s.all.Add(segment)
+		}
+	}
 	for name, value := range server.Headers {
 		s.add(name, value)
 		s.all.Add(value)
@@ -78,16 +83,28 @@ func (s *secrets) addServer(server project.Server) {
 	}
 }
 
-var assignment = regexp.MustCompile(`(?s)^([\w-]+)(?:=|: )(.*)$`)
+func namesSecret(name string) bool {
+	return redact.NamesSecret(name) || credentialName.MatchString(name)
+}
+
+var assignment = regexp.MustCompile(`(?s)^([\w-]+)(?:=|: ?)(.*)$`)
 
 // argumentAt returns the value that ends one word of a command, and the name that it is given
-// to, as in --token=X, --token X, TOKEN=X or "Authorization: X".
+// to, as in --token X, --token=X, TOKEN=X or "Authorization: X".
 func argumentAt(words []string, i int) (name, value string) {
-	if parts := assignment.FindStringSubmatch(words[i]); parts != nil {
+	word := words[i]
+	if i > 0 && strings.HasPrefix(words[i-1], "-") && !strings.Contains(words[i-1], "=") && !strings.HasPrefix(word, "-") && namesSecret(words[i-1]) {
+		return words[i-1], word
+	}
+	if parts := assignment.FindStringSubmatch(word); parts != nil && !strings.HasPrefix(parts[2], "//") {
 		return parts[1], parts[2]
 	}
-	if i > 0 && strings.HasPrefix(words[i-1], "-") && !strings.Contains(words[i-1], "=") && !strings.HasPrefix(words[i], "-") {
-		return words[i-1], words[i]
-	}
-	return "", words[i]
+	return "", word
+}
+
+var longSegment = regexp.MustCompile(`^[\w=-]{24,}$`)
+
+// isPathKey reports whether a segment of a URL's path is a key, as in a hosted server's personal address.
+func isPathKey(segment string) bool {
+	return longSegment.MatchString(segment) && strings.ContainsAny(segment, "0123456789")
 }

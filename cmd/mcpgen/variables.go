@@ -8,7 +8,6 @@ import (
 
 	"github.com/mcpgen/mcpgen/internal/expand"
 	"github.com/mcpgen/mcpgen/internal/project"
-	"github.com/mcpgen/mcpgen/internal/redact"
 )
 
 // variables holds the names that init puts in place of secrets, each with what it stands for.
@@ -17,10 +16,9 @@ type variables map[string]string
 var (
 	notInVariable = regexp.MustCompile(`[^A-Z0-9]+`)
 	authScheme    = regexp.MustCompile(`(?i)^(bearer|basic|token) +`)
+	embeddedURL   = regexp.MustCompile(`\w+://[^\s"'#]+`)
 	// urlParts splits off the user and the query, also where ${NAME} would stop net/url.
 	urlParts = regexp.MustCompile(`(?s)^([^/?#@]*://)?(?:([^/?#]*)@)?([^?#]*)(?:\?([^#]*))?`)
-	// pathToken matches a path segment that is a key, as hosted servers' personal addresses have.
-	pathToken = regexp.MustCompile(`^[\w=-]{24,}$`)
 )
 
 // hideSecrets replaces every header and environment value, a URL's credentials and query, and the
@@ -44,22 +42,25 @@ func (v variables) hideSecrets(server *project.Server, prefix string) {
 	for i, word := range words {
 		name, value := argumentAt(words, i)
 		start := strings.TrimSuffix(word, value)
-		if strings.Contains(value, "://") {
-			server.Command[i] = start + v.hideInURL(value, prefix)
-		} else if redact.NamesSecret(name) || credentialName.MatchString(name) {
+		if namesSecret(name) {
 			server.Command[i] = start + v.hide(value, "the command's argument "+name, prefix, name)
+		} else {
+			server.Command[i] = start + embeddedURL.ReplaceAllStringFunc(value, func(url string) string { return v.hideInURL(url, prefix) })
 		}
 	}
 }
 
 func (v variables) hideInURL(url, prefix string) string {
+	if expand.Literal(url) == "" {
+		return url
+	}
 	parts := urlParts.FindStringSubmatch(url)
 	url, user, path, query := parts[1], parts[2], strings.Split(parts[3], "/"), parts[4]
 	if user != "" {
 		url += v.hide(user, "what precedes the @ in the URL", prefix, "credentials") + "@"
 	}
 	for i, segment := range path {
-		if i > 0 && pathToken.MatchString(segment) && strings.ContainsAny(segment, "0123456789") {
+		if i > 0 && isPathKey(segment) {
 			path[i] = v.hide(segment, "the key in the URL's path", prefix, "path_key")
 		}
 	}
