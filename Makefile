@@ -4,10 +4,13 @@ GOLANGCI_LINT := $(CURDIR)/bin/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-l
 # The race detector needs a C compiler on Linux and Windows.
 RACE := $(if $(filter 1,$(shell go env CGO_ENABLED)),-race)
 
+# No test may read the logins of whoever runs it.
+test interop soak: export MCPGEN_TOKEN_FILE = $(CURDIR)/bin/test-tokens.json
+
 .PHONY: demo test lint golden interop soak bench dist
 
 demo:
-	go generate ./examples/books
+	go generate ./examples/browse
 	go run ./examples/browse
 
 test:

@@ -9,6 +9,7 @@ import (
 	"runtime/debug"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/mcpgen/mcpgen/runtime/codec"
@@ -82,7 +83,7 @@ func newSessionConfig(opts []Option) (*sessionConfig, error) {
 	return c, nil
 }
 
-func moduleVersion() string {
+var moduleVersion = sync.OnceValue(func() string {
 	if build, ok := debug.ReadBuildInfo(); ok {
 		for _, module := range append(build.Deps, &build.Main) {
 			if module.Path == "github.com/mcpgen/mcpgen" && module.Version != "" {
@@ -91,7 +92,7 @@ func moduleVersion() string {
 		}
 	}
 	return "(devel)"
-}
+})
 
 type callConfig struct {
 	timeout  *time.Duration

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"net/url"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -22,10 +21,13 @@ const (
 	maxRotating = 64
 )
 
-var secretName = regexp.MustCompile(`(?i)token|secret|key|passw|credential|auth|cookie`)
+var secretWords = []string{"token", "secret", "key", "passw", "credential", "auth", "cookie"}
 
 // NamesSecret reports whether a variable or flag of this name is likely to hold a secret.
-func NamesSecret(name string) bool { return secretName.MatchString(name) }
+func NamesSecret(name string) bool {
+	name = strings.ToLower(name)
+	return slices.ContainsFunc(secretWords, func(word string) bool { return strings.Contains(name, word) })
+}
 
 // URL returns raw without the parts that carry credentials: user, query and fragment.
 // It also serves for a URL that does not parse.

@@ -2,30 +2,39 @@ package stdio
 
 import (
 	"os"
-	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/mcpgen/mcpgen/internal/redact"
 )
 
-// ordinaryName matches what a program needs to run and that is nobody's secret:
+// ordinaryNames are what a program needs to run and that is nobody's secret:
 // path, home, locale, temporary folder, proxy, certificate authorities and toolchains.
-var ordinaryName = regexp.MustCompile(`(?i)^(` + strings.Join([]string{
-	`PATH|PATHEXT|SHELL|TERM|HOME|USER|LOGNAME|XDG_\w+_(HOME|DIRS?)`,
-	`LANG|LANGUAGE|LC_\w+|TZ|TMPDIR|TMP|TEMP`,
-	`(HTTPS?|ALL|NO)_PROXY|SSL_CERT_(FILE|DIR)|NODE_EXTRA_CA_CERTS|(REQUESTS|CURL)_CA_BUNDLE|PIP_CERT|UV_NATIVE_TLS`,
-	`GO(ROOT|PATH|BIN|CACHE|MODCACHE|TMPDIR|PROXY|NOPROXY|PRIVATE|SUMDB|NOSUMDB|INSECURE|FLAGS|TOOLCHAIN|ENV|WORK|EXPERIMENT)|CGO_ENABLED`,
-	`NODE_PATH|NVM_DIR|VOLTA_HOME|PNPM_HOME|BUN_INSTALL|DENO_DIR|NPM_CONFIG_(REGISTRY|CACHE|PREFIX|CAFILE|USERCONFIG)`,
-	`PYTHON(PATH|HOME|UTF8|IOENCODING)|VIRTUAL_ENV|CONDA_PREFIX|PYENV_(ROOT|VERSION)|PIP_INDEX_URL|UV_(CACHE_DIR|DEFAULT_INDEX|INDEX_URL|PYTHON)`,
-	`JAVA_HOME|DOTNET_ROOT|CARGO_HOME|RUSTUP_HOME|GEM_(HOME|PATH)|(ASDF|MISE)_(DATA_)?DIR|(DY)?LD_LIBRARY_PATH|DOCKER_(HOST|CONTEXT|CONFIG)`,
-	`SYSTEM(ROOT|DRIVE)|WINDIR|COMSPEC|USER(NAME|PROFILE)|HOME(DRIVE|PATH)|(LOCAL)?APPDATA|PROGRAM(DATA|FILES|FILES\(X86\))|PROCESSOR_ARCHITECTURE`,
-}, "|") + `)$`)
+var ordinaryNames = strings.Fields(`
+	PATH PATHEXT SHELL TERM HOME USER LOGNAME LANG LANGUAGE TZ TMPDIR TMP TEMP
+	HTTP_PROXY HTTPS_PROXY ALL_PROXY NO_PROXY
+	SSL_CERT_FILE SSL_CERT_DIR NODE_EXTRA_CA_CERTS REQUESTS_CA_BUNDLE CURL_CA_BUNDLE PIP_CERT UV_NATIVE_TLS
+	GOROOT GOPATH GOBIN GOCACHE GOMODCACHE GOTMPDIR GOPROXY GONOPROXY GOPRIVATE GOSUMDB GONOSUMDB GOINSECURE
+	GOFLAGS GOTOOLCHAIN GOENV GOWORK GOEXPERIMENT CGO_ENABLED
+	NODE_PATH NVM_DIR VOLTA_HOME PNPM_HOME BUN_INSTALL DENO_DIR
+	NPM_CONFIG_REGISTRY NPM_CONFIG_CACHE NPM_CONFIG_PREFIX NPM_CONFIG_CAFILE NPM_CONFIG_USERCONFIG
+	PYTHONPATH PYTHONHOME PYTHONUTF8 PYTHONIOENCODING VIRTUAL_ENV CONDA_PREFIX PYENV_ROOT PYENV_VERSION
+	PIP_INDEX_URL UV_CACHE_DIR UV_DEFAULT_INDEX UV_INDEX_URL UV_PYTHON
+	JAVA_HOME DOTNET_ROOT CARGO_HOME RUSTUP_HOME GEM_HOME GEM_PATH ASDF_DIR ASDF_DATA_DIR MISE_DATA_DIR
+	LD_LIBRARY_PATH DYLD_LIBRARY_PATH DOCKER_HOST DOCKER_CONTEXT DOCKER_CONFIG
+	SYSTEMROOT SYSTEMDRIVE WINDIR COMSPEC USERNAME USERPROFILE HOMEDRIVE HOMEPATH APPDATA LOCALAPPDATA
+	PROGRAMDATA PROGRAMFILES PROGRAMFILES(X86) PROCESSOR_ARCHITECTURE`)
+
+func ordinary(name string) bool {
+	name = strings.ToUpper(name)
+	return slices.Contains(ordinaryNames, name) ||
+		(strings.HasPrefix(name, "LC_") || strings.HasPrefix(name, "XDG_")) && !redact.NamesSecret(name)
+}
 
 func (t *Transport) environment() []string {
 	inherited := slices.DeleteFunc(os.Environ(), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
-		return !t.InheritEnv && !ordinaryName.MatchString(name)
+		return !t.InheritEnv && !ordinary(name)
 	})
 	return append(inherited, t.Env...)
 }
@@ -35,7 +44,7 @@ func (t *Transport) secrets() *redact.Set {
 	secrets := new(redact.Set)
 	for _, entry := range t.environment() {
 		name, value, _ := strings.Cut(entry, "=")
-		if redact.NamesSecret(name) || !ordinaryName.MatchString(name) && slices.Contains(t.Env, entry) {
+		if redact.NamesSecret(name) || !ordinary(name) && slices.Contains(t.Env, entry) {
 			secrets.Add(value)
 		}
 		secrets.AddURL(value)
