@@ -109,7 +109,7 @@ func Serve(tb testing.TB, argv func(port string) []string) *Server {
 		s.Stop()
 		if tb.Failed() {
 			out := s.Output()
-			tb.Logf("output of the server on %s:\n%s", s.Addr, out[max(0, len(out)-4096):])
+			tb.Logf("output of the server on %s:\n%s", s.Addr, out[max(0, len(out)-2048):])
 		}
 	})
 	return s

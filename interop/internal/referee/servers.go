@@ -27,7 +27,7 @@ func serveEverything(tb testing.TB, transport string) *Server {
 // clients of that URL share one child, and their replies to its requests are lost.
 func WebSocket(tb testing.TB, stdio []string) string {
 	tb.Helper()
-	argv := Command(tb, Supergateway, "--stdio", ShellLine(stdio), "--outputTransport", "ws", "--messagePath", "/message", "--port")
+	argv := Command(tb, Supergateway, "--stdio", ShellLine(stdio), "--outputTransport", "ws", "--messagePath", "/message", "--logLevel", "none", "--port")
 	return "ws://" + Serve(tb, func(port string) []string { return append(argv, port) }).Addr + "/message"
 }
 
