@@ -161,14 +161,14 @@ func (l *link) rpcError(failure wire.Value) error {
 	if data := members.Get("data"); data.Present() {
 		e.Data = wire.Parse([]byte(l.redact(string(data)))).Raw()
 	}
-	if e.Code == CodeMissingCapability {
-		for _, feature := range clientFeatures {
-			if members.Get("data").At("requiredCapabilities", feature.capability).Present() {
-				return fmt.Errorf("%w; %w", e, missingHandler(feature.option))
-			}
+	var err error = e
+	for _, feature := range clientFeatures {
+		if e.Code == CodeMissingCapability && members.Get("data").At("requiredCapabilities", feature.capability).Present() &&
+			l.session.config.capabilities(statelessVersion).Get(feature.capability) == nil {
+			err = fmt.Errorf("%w; %w", err, missingHandler(feature.option))
 		}
 	}
-	return e
+	return err
 }
 
 func hasCode(err error, code int) bool {

@@ -108,8 +108,8 @@ func (c *conn) Listen(ctx context.Context, opened func()) (bool, error) {
 	s := &stream{at: c.listened}
 	c.mu.Unlock()
 	err := c.reopen(ctx, s, &transport.Message{}, opened)
-	if hopeless(err) {
-		s.at.LastID = "" // the server may have forgotten that event
+	if hopeless(err) || ctx.Err() != nil {
+		s.at.LastID = "" // the server may have forgotten that event, or nobody wants what follows it
 	}
 	c.mu.Lock()
 	c.listened = s.at
