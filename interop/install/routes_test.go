@@ -31,8 +31,8 @@ func TestCheckoutWithAReplace(t *testing.T) {
 	source, err := os.ReadFile(filepath.Join(u.dir, position[1]))
 	referee.Check(t, err)
 	line, _ := strconv.Atoi(position[2])
-	if context := strings.Join(strings.Split(string(source), "\n")[line-4:line], "\n"); !strings.Contains(context, "regenerate") {
-		t.Errorf("the failing line does not say what to do:\n%s", context)
+	if failing := strings.Split(string(source), "\n")[line-1]; !regexp.MustCompile(`// .*update.*generate`).MatchString(failing) {
+		t.Errorf("the failing line does not say what to do: %s", failing)
 	}
 }
 
