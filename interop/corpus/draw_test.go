@@ -1,0 +1,95 @@
+package corpus
+
+import (
+	"fmt"
+	"hash/crc64"
+	"strings"
+	"testing"
+
+	"github.com/mcpgen/mcpgen/interop/corpus/internal/sample"
+	"github.com/mcpgen/mcpgen/interop/internal/referee"
+)
+
+const valuesPerSchema = 10
+
+// drawTrials draws values for every schema of the subjects. A schema that the
+// validator refuses, or that has parts no value can reach, must have a repair.
+func drawTrials(t *testing.T, subjects []*subject) (trials []*trial) {
+	t.Helper()
+	var listed []exception
+	for name, r := range repairs {
+		listed = append(listed, exception{r.reason, []string{name}})
+	}
+	hasRepair, schemas := excuser(t, listed), 0
+	for _, s := range subjects {
+		seen := map[string]bool{}
+		for _, tool := range s.in.Catalog.Tools {
+			if seen[tool.Name] {
+				continue // Of two tools with one name, the generator keeps the first in this order.
+			}
+			seen[tool.Name] = true
+			for i, raw := range [][]byte{tool.InputSchema, tool.OutputSchema} {
+				if len(raw) == 0 {
+					continue
+				}
+				schemas++
+				doc, err := sample.Decode(raw)
+				referee.Check(t, err)
+				model := trial{subject: s, tool: tool.Name, dir: i == 1}
+				drawn, err := model.draw(doc)
+				if err != nil && hasRepair(s.name) {
+					eachObject(doc, repairs[s.name].apply)
+					drawn, err = model.draw(doc)
+				}
+				if err != nil {
+					t.Errorf("%v: %v", &model, err)
+				}
+				trials = append(trials, drawn...)
+			}
+		}
+	}
+	t.Logf("%d values for %d schemas", len(trials), schemas)
+	return trials
+}
+
+// draw returns copies of the trial, each with a value that the schema doc accepts.
+func (tr trial) draw(doc any) (trials []*trial, err error) {
+	if tr.schema, err = sample.Compile(doc); err != nil {
+		return nil, err
+	}
+	tr.wrapped = tr.dir == sample.Output && wrapsResult(doc)
+	seed := crc64.Checksum([]byte(tr.String()), crc64.MakeTable(crc64.ISO))
+	values, unreached := sample.Values(tr.schema, seed+*seedOffset, valuesPerSchema)
+	if len(unreached) > 0 {
+		return nil, fmt.Errorf("no value reaches %d subschemas, such as %q", len(unreached), sample.Pointer(unreached[0]))
+	}
+	for _, v := range values {
+		drawn := tr
+		drawn.value = v
+		trials = append(trials, &drawn)
+	}
+	return trials, nil
+}
+
+// wrapsResult reports whether an output schema is the wrapper of the Python SDKs.
+func wrapsResult(doc any) bool {
+	root, _ := doc.(object)
+	properties, _ := root["properties"].(object)
+	title, _ := root["title"].(string)
+	return len(properties) == 1 && properties["result"] != nil && (root["x-fastmcp-wrap-result"] == true || strings.HasSuffix(title, "Output"))
+}
+
+// eachObject visits the objects in a JSON value, outermost first.
+func eachObject(v any, visit func(object)) {
+	switch v := v.(type) {
+	case object:
+		visit(v)
+		for _, member := range v {
+			eachObject(member, visit)
+		}
+	case []any:
+		for _, item := range v {
+			eachObject(item, visit)
+		}
+	}
+}
