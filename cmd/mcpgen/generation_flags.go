@@ -2,6 +2,7 @@ package main
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -31,22 +32,23 @@ func addGenerationFlags(cmd *cobra.Command) *generationFlags {
 // with a SOURCE is complete, so that a go:generate line alone decides its output. Any other amends
 // the last run's.
 func (g *generationFlags) apply(folder *project.Folder, complete bool) (dropped []string, err error) {
-	next := &folder.Flags
+	next, file := &folder.Flags, folder.Config.Generate
 	for _, flag := range []struct {
-		name       string
-		remembered bool
-		take       func()
+		name                    string
+		remembered, likeTheFile bool
+		take                    func()
 	}{
-		{"package", false, func() { next.Package = g.Package }}, // kept like any name that was given
-		{"include", len(next.Include) > 0, func() { next.Include = g.Include }},
-		{"exclude", len(next.Exclude) > 0, func() { next.Exclude = g.Exclude }},
-		{"trim-prefix", next.TrimPrefix != "", func() { next.TrimPrefix = g.TrimPrefix }},
-		{"fake", next.Fake, func() { next.Fake = g.Fake }},
+		// The package's name is kept, like any other that was given.
+		{"package", false, g.Package == file.Package, func() { next.Package = g.Package }},
+		{"include", len(next.Include) > 0, sameGlobs(g.Include, file.Include), func() { next.Include = g.Include }},
+		{"exclude", len(next.Exclude) > 0, sameGlobs(g.Exclude, file.Exclude), func() { next.Exclude = g.Exclude }},
+		{"trim-prefix", next.TrimPrefix != "", g.TrimPrefix == file.TrimPrefix, func() { next.TrimPrefix = g.TrimPrefix }},
+		{"fake", next.Fake, g.Fake == file.Fake, func() { next.Fake = g.Fake }},
 	} {
 		where := folder.Config.Where(strings.ReplaceAll(flag.name, "-", "_"))
 		switch given := g.set.Changed(flag.name); {
-		case given && where != "":
-			return nil, fmt.Errorf("--%s is also set at %s; keep it in one place", flag.name, where)
+		case given && where != "" && !flag.likeTheFile:
+			return nil, fmt.Errorf("--%s contradicts %s; keep it in one place", flag.name, where)
 		case given:
 			flag.take()
 		case complete && flag.remembered && where == "":
@@ -55,4 +57,8 @@ func (g *generationFlags) apply(folder *project.Folder, complete bool) (dropped 
 		}
 	}
 	return dropped, nil
+}
+
+func sameGlobs(globs []string, patterns []codegen.Pattern) bool {
+	return slices.EqualFunc(globs, patterns, func(glob string, p codegen.Pattern) bool { return glob == p.Glob })
 }

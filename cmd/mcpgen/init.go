@@ -36,9 +36,6 @@ func newInitCommand(con *console) *cobra.Command {
 		if err := folder.CheckNoConfig(); err != nil {
 			return err
 		}
-		if _, err := flags.apply(folder, false); err != nil {
-			return err
-		}
 		var server *project.Server
 		vars := variables{}
 		if src.given() {
@@ -46,7 +43,7 @@ func newInitCommand(con *console) *cobra.Command {
 				return err
 			}
 		}
-		if err := folder.StartConfig(server); err != nil {
+		if err := folder.StartConfig(server, flags.Flags); err != nil {
 			return err
 		}
 		if len(vars) > 0 {

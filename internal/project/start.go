@@ -6,6 +6,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
+	"github.com/mcpgen/mcpgen/codegen"
 	"github.com/mcpgen/mcpgen/templates"
 )
 
@@ -17,9 +18,9 @@ func (f *Folder) CheckNoConfig() error {
 	return nil
 }
 
-// StartConfig writes an mcpgen.yaml that holds server, which may be nil, and the folder's flags,
-// with an example of every other setting.
-func (f *Folder) StartConfig(server *Server) error {
+// StartConfig writes an mcpgen.yaml that holds server, which may be nil, and flags, with an
+// example of every other setting.
+func (f *Folder) StartConfig(server *Server, flags codegen.Flags) error {
 	var text strings.Builder
 	encoder := yaml.NewEncoder(&text)
 	encoder.SetIndent(2)
@@ -30,7 +31,7 @@ func (f *Folder) StartConfig(server *Server) error {
 		Exclude    []string `yaml:"exclude,omitempty,flow"`
 		TrimPrefix string   `yaml:"trim_prefix,omitempty"`
 		Fake       bool     `yaml:"fake,omitempty"`
-	}{server, f.Flags.Package, f.Flags.Include, f.Flags.Exclude, f.Flags.TrimPrefix, f.Flags.Fake})
+	}{server, flags.Package, flags.Include, flags.Exclude, flags.TrimPrefix, flags.Fake})
 	if err != nil {
 		return err
 	}
