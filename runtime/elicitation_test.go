@@ -95,3 +95,32 @@ func TestUndeclaredRequestNamesTheOption(t *testing.T) {
 		wantMention(t, callError(t, st.connect(), "any"), "runtime.WithSampling")
 	})
 }
+
+func TestPageAddressIsNotMasked(t *testing.T) {
+	t.Parallel()
+	// Servers tie the page to the session this way, and the user needs the real address.
+	const page = "https://pay.example/7?session=session-1"
+	st := play(t, mcptest.Streamable, script{"tools/call": firstTime(func(x *exchange) {
+		x.send(errorMessage(x.id, runtime.CodeURLElicitationRequired, "pay first",
+			`{"elicitations":[{"mode":"url","elicitationId":"e1","url":"`+page+`","message":"Pay"}]}`))
+	})})
+	pages := inbox[string]()
+	wantText(t, st.connect(runtime.WithElicitation(func(_ context.Context, req *runtime.ElicitRequest) (*runtime.ElicitResult, error) {
+		pages <- req.URL
+		return &runtime.ElicitResult{Action: runtime.ElicitAccept}, nil
+	})), "any", "ok")
+	wantNext(t, pages, page)
+}
+
+func TestPageThatIsNotOnTheWebIsRefused(t *testing.T) {
+	t.Parallel()
+	st := play(t, mcptest.WebSocket, script{"tools/call": func(x *exchange) {
+		if x.n == 1 {
+			x.send(errorMessage(x.id, runtime.CodeURLElicitationRequired, "pay first",
+				`{"elicitations":[{"mode":"url","elicitationId":"e1","url":"file:///etc/passwd","message":"Pay"}]}`))
+		}
+	}})
+	var asked atomic.Int32
+	wantMention(t, callError(t, st.connect(consenting(runtime.ElicitAccept, &asked)), "any"), "http")
+	equal(t, "times asked", asked.Load(), 0)
+}

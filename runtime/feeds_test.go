@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"net/http"
+	"strings"
 	"testing"
 
 	"github.com/mcpgen/mcpgen/runtime"
@@ -169,7 +170,7 @@ func TestListenIsRenewedWhenTheServerEndsIt(t *testing.T) {
 			_, err := st.connect().Subscribe(guard(t), "depot://a", into(updates))
 			close(subscribed)
 			must(t, err)
-			wantNext(t, updates, "depot://a/7")
+			awaitUpdate(t, updates, "depot://a/7")
 		}
 	})
 }
@@ -225,10 +226,73 @@ func TestListenThatIsNeverAcknowledged(t *testing.T) {
 func TestChangesMissedInAGapAreReported(t *testing.T) {
 	// A listing may have changed while the link was down, and only its handler knows to look again.
 	overEras(t, func(t *testing.T, p *pairing) {
-		changes := inbox[runtime.List]()
-		p.connect(runtime.WithListChanged(into(changes)))
+		changes, updates := inbox[runtime.List](), inbox[string]()
+		_, err := p.connect(runtime.WithListChanged(into(changes))).Subscribe(guard(t), "depot://a", into(updates))
+		must(t, err)
 		p.server.ExpireSessions()
-		for await(t, changes, "word that the tools may have changed") != runtime.ListTools {
+		wantNext(t, changes, runtime.ListTools)
+		wantNext(t, updates, "depot://a")
+	})
+}
+
+func TestGapInAGetStreamThatCannotResume(t *testing.T) {
+	t.Parallel()
+	st := play(t, mcptest.Streamable, script{http.MethodGet: func(x *exchange) {
+		if x.write(": no ids here\n\n"); x.n > 1 {
+			x.block()
+		}
+	}})
+	changes := inbox[runtime.List]()
+	st.connect(runtime.WithListChanged(into(changes)))
+	wantNext(t, changes, runtime.ListTools)
+}
+
+func TestFeedRefusedOnlyForNow(t *testing.T) {
+	// The TypeScript SDK answers 409 until it notices that the session's last stream has closed.
+	overCases(t, map[string]int{"409": 409, "429": 429, "503": 503}, func(t *testing.T, status int) {
+		feed := func(x *exchange) {
+			switch {
+			case x.n == 1:
+				x.respond(status, "text/plain", "not now")
+				return
+			case x.method == listen:
+				acknowledge(x)
+				onListen(x, "notifications/prompts/list_changed", "")
+			default:
+				x.send(noticeMessage("notifications/prompts/list_changed", `{}`))
+			}
+			x.block()
+		}
+		for _, steps := range []script{{http.MethodGet: feed}, {discover: discovered, listen: feed}} {
+			changes := inbox[runtime.List]()
+			play(t, mcptest.Streamable, steps).connect(runtime.WithListChanged(into(changes)))
+			for await(t, changes, "the change") != runtime.ListPrompts {
+			}
+		}
+	})
+}
+
+func TestSubscriptionThatCannotBeRestoredIsReported(t *testing.T) {
+	onlyOnce := func(grant func(*exchange)) func(*exchange) {
+		return func(x *exchange) {
+			if x.n == 1 {
+				grant(x)
+			} else {
+				x.fail(runtime.CodeInvalidParams, "that bay is gone")
+			}
+		}
+	}
+	overCases(t, map[string]script{
+		handshake: {"resources/subscribe": onlyOnce((*exchange).usual)},
+		stateless: {discover: discovered, listen: onlyOnce(acknowledge)},
+	}, func(t *testing.T, steps script) {
+		logger, warnings := withWarnings()
+		session := play(t, mcptest.WebSocket, steps).connect(logger)
+		_, err := session.Subscribe(guard(t), "depot://a", func(string) {})
+		must(t, err)
+		must(t, session.Reconnect(guard(t)))
+		if warning := await(t, warnings, "a warning"); !strings.Contains(warning, "that bay is gone") {
+			t.Errorf("the warning is %s", warning)
 		}
 	})
 }

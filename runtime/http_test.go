@@ -307,6 +307,12 @@ func TestWebSocketConventions(t *testing.T) {
 	equal(t, "pong", await(t, pongs, "a pong"), "there?")
 }
 
+func TestWebSocketTokenAsASubprotocol(t *testing.T) {
+	t.Parallel()
+	st := play(t, mcptest.WebSocket, script{"tools/call": func(x *exchange) { x.replyText(strings.Join(websocket.Subprotocols(x.r), " ")) }})
+	wantText(t, connectOver(t, runtime.WebSocket(st.url, runtime.WithHeader("Sec-WebSocket-Protocol", "bearer.abc"))), "any", "mcp bearer.abc")
+}
+
 func TestWebSocketCloseFrame(t *testing.T) {
 	t.Parallel()
 	st := play(t, mcptest.WebSocket, script{"tools/call": firstTime(func(x *exchange) {

@@ -29,9 +29,6 @@ type pairing struct {
 func newPairing(t *testing.T, kind mcptest.Kind, version string) *pairing {
 	p := &pairing{t: t, kind: kind, version: version}
 	p.server = &mcptest.Server{Versions: []string{version}, Observe: func(m mcptest.Message) {
-		if m.Method == discover {
-			m.Version = stateless // which a server of the handshake era does not see
-		}
 		record(t, m.Version, m.JSON)
 		p.mu.Lock()
 		defer p.mu.Unlock()

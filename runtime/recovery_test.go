@@ -45,11 +45,19 @@ func testStateIsRestored(t *testing.T, p *pairing) {
 	for range 2 {
 		p.server.ExpireSessions()
 		await(t, back, "the session to come back")
-		p.server.ResourceUpdated("depot://a")
-		wantNext(t, updates, "depot://a")
+		p.server.ResourceUpdated("depot://a/7")
+		awaitUpdate(t, updates, "depot://a/7")
 	}
 	wantText(t, session, "chat", "chatted")
 	wantNext(t, logs, `error {"bay":7}`)
+}
+
+// awaitUpdate waits for an update beneath the subscribed URI, which only the
+// server can cause: after a gap the client reports that URI itself.
+func awaitUpdate(t *testing.T, updates <-chan string, uri string) {
+	t.Helper()
+	for await(t, updates, "an update of "+uri) != uri {
+	}
 }
 
 func TestIdleSessionReconnectsOnlyWhenUsed(t *testing.T) {
@@ -238,6 +246,38 @@ func TestSessionThatExpiresEveryTime(t *testing.T) {
 	wantIs(t, err, runtime.ErrSessionExpired)
 	wantNot(t, err, runtime.ErrOutcomeUnknown)
 	st.wantCount("tools/call", 2)
+}
+
+func TestExpiryWithRetriesOff(t *testing.T) {
+	t.Parallel()
+	st := play(t, mcptest.Streamable, forgetting(responding(404, "text/plain", "")))
+	session := st.connect(runtime.WithMaxRetries(0))
+	wantIs(t, callError(t, session, "any"), runtime.ErrSessionExpired)
+	await(t, session.Done(), "Done")
+	wantIs(t, session.Err(), runtime.ErrSessionExpired)
+	st.wantCount("initialize", 1)
+}
+
+func TestSSESessionForgottenBehindAnOpenStream(t *testing.T) {
+	overCases(t, map[string]int{"400": 400, "404": 404}, func(t *testing.T, status int) {
+		forget := func(x *exchange) {
+			if x.index == 0 {
+				x.respond(status, "text/plain", "No transport found for sessionId")
+			} else {
+				x.usual()
+			}
+		}
+		wantText(t, play(t, mcptest.SSE, script{"tools/call": forget, "ping": forget}).connect(), "any", "ok")
+	})
+}
+
+func TestNotFoundOnSSEThatIsAboutTheCall(t *testing.T) {
+	t.Parallel()
+	st := play(t, mcptest.SSE, script{"tools/call": func(x *exchange) {
+		x.respond(404, "application/json", errorMessage(x.id, -32004, "paid, but the receipt is missing", ""))
+	}})
+	wantMention(t, callError(t, st.connect(), "pay"), "the receipt is missing")
+	st.wantCount("tools/call", 1)
 }
 
 func TestExpiryDoesNotCutACallInFlight(t *testing.T) {

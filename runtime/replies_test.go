@@ -287,6 +287,22 @@ func TestListingWithFreshCursorsAndNothingNew(t *testing.T) {
 	equal(t, "tools", listedTools(t, st.connect()), []string{"a"})
 }
 
+func TestListingThatPagesOnPastItsEnd(t *testing.T) {
+	t.Parallel()
+	// The server hands out the next offset whether or not anything is there.
+	st := play(t, mcptest.WebSocket, script{"tools/list": func(x *exchange) {
+		switch next := fmt.Sprintf(`"%d"`, 10*x.n); {
+		case x.n == 1:
+			x.reply(toolPage(next, "a"))
+		case x.n < 200:
+			x.reply(toolPage(next))
+		default:
+			x.fail(runtime.CodeInternalError, "asked for 200 empty pages")
+		}
+	}})
+	equal(t, "tools", listedTools(t, st.connect()), []string{"a"})
+}
+
 func TestEndlessListingIsRefused(t *testing.T) {
 	t.Parallel()
 	st := play(t, mcptest.WebSocket, script{"tools/list": func(x *exchange) {

@@ -189,3 +189,12 @@ func TestCredentialsInAResourceURI(t *testing.T) {
 	_, err = session.Subscribe(guard(t), uri, func(string) {})
 	wantDiscreet(t, err)
 }
+
+func TestMaskingLeavesAnErrorsDataAlone(t *testing.T) {
+	t.Parallel()
+	// Data is for programs, and no message shows it. Any header's value counts as a secret, however ordinary.
+	const data = `{"tenant":"northern","account":12345678}`
+	st := play(t, mcptest.WebSocket, script{"tools/call": func(x *exchange) { x.send(errorMessage(x.id, 1, "over quota", data)) }})
+	session := connectOver(t, runtime.WebSocket(st.url, runtime.WithHeader("X-Tenant", "northern"), runtime.WithHeader("X-Account", "12345678")))
+	equal(t, "data", string(wantAs[*runtime.RPCError](t, callError(t, session, "any")).Data), data)
+}

@@ -3,6 +3,7 @@ package soak_test
 import (
 	"fmt"
 	"os"
+	"os/user"
 	"path/filepath"
 	"testing"
 
@@ -11,6 +12,7 @@ import (
 )
 
 const nginxConfig = `
+user %s %s;
 daemon off;
 master_process off;
 pid nginx.pid;
@@ -39,6 +41,12 @@ http {
 }`
 
 func TestBehindNginx(t *testing.T) {
+	// Run as root, nginx wants a user and a group that exist.
+	me, err := user.Current()
+	referee.Check(t, err)
+	group, err := user.LookupGroupId(me.Gid)
+	referee.Check(t, err)
+
 	// Stateless calls alternate between the replicas. A session lives on one
 	// of them, so there the second only stands by.
 	for version, role := range map[string]string{stateless: "", handshake: "backup"} {
@@ -48,7 +56,7 @@ func TestBehindNginx(t *testing.T) {
 			argv := referee.Command(t, referee.Nginx, "-p", dir, "-c", config, "-e", "stderr")
 			first, second := startReplica(t, version, ledger), startReplica(t, version, ledger)
 			proxy := referee.Serve(t, func(port string) []string {
-				referee.Check(t, os.WriteFile(config, fmt.Appendf(nil, nginxConfig, first.Addr, second.Addr, role, port), 0o600))
+				referee.Check(t, os.WriteFile(config, fmt.Appendf(nil, nginxConfig, me.Username, group.Name, first.Addr, second.Addr, role, port), 0o600))
 				return argv
 			})
 

@@ -35,7 +35,7 @@ const (
 	rounds = 20
 	// hang is how long a call may take before it counts as hung.
 	hang = time.Minute
-	// heapSlack allows for buffers and connections in use when the heap is measured.
+	// heapSlack allows for a varying number of idle connections.
 	// Over a full run, a leak of 8 bytes a call exceeds it.
 	heapSlack = 1 << 20
 )
@@ -88,9 +88,10 @@ type run struct {
 	outcomes []outcome
 	servers  sync.Map
 
-	// striking serialises the rounds.
 	striking sync.Mutex
-	heap     []uint64
+	// calling is shared by the calls, and guards heap.
+	calling sync.RWMutex
+	heap    []uint64
 }
 
 // soak makes the calls. At the start of each round but the first, strike may
@@ -114,6 +115,8 @@ func soak(t *testing.T, transport runtime.Transport, ledger string, strike func(
 				var fault string
 				if length := calls / rounds; number > 0 && number%length == 0 {
 					fault = r.beginRound(number/length, strike)
+				} else if number%length == length/2 {
+					r.measureHeap()
 				}
 				r.call(number, fault)
 			}
@@ -152,12 +155,6 @@ func soak(t *testing.T, transport runtime.Transport, ledger string, strike func(
 func (r *run) beginRound(round int, strike func(int) (string, error)) (fault string) {
 	r.striking.Lock()
 	defer r.striking.Unlock()
-	var stats goruntime.MemStats
-	goruntime.GC()
-	goruntime.GC() // The second empties sync.Pool.
-	goruntime.ReadMemStats(&stats)
-	r.heap = append(r.heap, stats.HeapAlloc)
-
 	fault, err := strike(round)
 	if err != nil {
 		r.t.Error(err)
@@ -165,8 +162,21 @@ func (r *run) beginRound(round int, strike func(int) (string, error)) (fault str
 	return fault
 }
 
+// measureHeap waits for the calls in flight, whose buffers would blur the figure.
+func (r *run) measureHeap() {
+	r.calling.Lock()
+	defer r.calling.Unlock()
+	var stats goruntime.MemStats
+	goruntime.GC()
+	goruntime.GC() // The second empties sync.Pool.
+	goruntime.ReadMemStats(&stats)
+	r.heap = append(r.heap, stats.HeapAlloc)
+}
+
 // call makes one call, checks that what comes back is its own, and notes the outcome.
 func (r *run) call(number int, fault string) error {
+	r.calling.RLock()
+	defer r.calling.RUnlock()
 	args := order{Number: number, Fault: fault}
 	if number%997 == 0 {
 		args.Padding = 100_000

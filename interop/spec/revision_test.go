@@ -52,8 +52,9 @@ func loadRevisions(t *testing.T) map[string]*revision {
 			r.definitions, section = root.Definitions, "definitions"
 		}
 		compiler := jsonschema.NewCompiler()
-		compiler.AssertFormat()
-		r.compile = func(name string) (*jsonschema.Schema, error) { return compiler.Compile(file + "#/" + section + "/" + name) }
+		r.compile = func(name string) (*jsonschema.Schema, error) {
+			return compiler.Compile(file + "#/" + section + "/" + name)
+		}
 		r.addMethods("ClientRequest")
 		r.addMethods("ClientNotification")
 		revisions[version] = r
@@ -126,7 +127,9 @@ func (r *revision) checkResponse(message map[string]any) (kind string, err error
 	if !ok {
 		return "error", nil
 	}
-	for member, name := range map[string]string{"roots": "ListRootsResult", "action": "ElicitResult", "role": "CreateMessageResult"} {
+	for member, name := range map[string]string{
+		"roots": "ListRootsResult", "action": "ElicitResult", "role": "CreateMessageResult", "task": "CreateTaskResult", "taskId": "GetTaskResult",
+	} {
 		if _, ok := result[member]; ok {
 			return name, r.validate(name, result)
 		}

@@ -10,21 +10,26 @@ import (
 	"net/http"
 	"os"
 	"sync"
+	"time"
 
 	"github.com/gorilla/websocket"
 )
 
 // ServeStdio serves one client on the process's standard streams, until stdin
-// ends. It is for a main function; tests use [Server.Transport].
+// ends. Requests still in progress then get a second to finish, so that messages
+// can be piped in. It is for a main function; tests use [Server.Transport].
 func (s *Server) ServeStdio() error {
-	return s.serveLines(io.NopCloser(os.Stdin), os.Stdout)
+	if err := s.checkVersions(); err != nil {
+		return err
+	}
+	return s.serveLines(io.NopCloser(os.Stdin), os.Stdout, time.Second)
 }
 
-func (s *Server) serveLines(r io.ReadCloser, w io.Writer) error {
+func (s *Server) serveLines(r io.ReadCloser, w io.Writer, grace time.Duration) error {
 	lines := bufio.NewReader(r)
 	read := func() ([]byte, error) { return lines.ReadBytes('\n') }
 	write := func(data []byte) { _, _ = w.Write(append(data, '\n')) }
-	if err := s.serveLink(r, nil, read, write); !errors.Is(err, io.EOF) {
+	if err := s.serveLink(link{r, read, write, nil}, grace); !errors.Is(err, io.EOF) {
 		return fmt.Errorf("mcptest: reading from the client: %w", err)
 	}
 	return nil
@@ -41,27 +46,37 @@ func (s *Server) serveWebSocket(w http.ResponseWriter, r *http.Request) {
 		return data, err
 	}
 	write := func(data []byte) { _ = conn.WriteMessage(websocket.TextMessage, data) }
-	_ = s.serveLink(conn, r.Header, read, write)
+	_ = s.serveLink(link{conn, read, write, r.Header}, 0)
 }
 
-// serveLink serves a two-way link until reading fails, and closes it.
-func (s *Server) serveLink(link io.Closer, header http.Header, read func() ([]byte, error), write func([]byte)) error {
+// link is a two-way stream of messages.
+type link struct {
+	io.Closer
+	read   func() ([]byte, error)
+	write  func([]byte)
+	header http.Header
+}
+
+// serveLink serves a link until reading fails, waits up to grace for the last
+// answers, and closes it.
+func (s *Server) serveLink(l link, grace time.Duration) error {
 	var writing sync.Mutex
 	p := s.newPeer(context.Background(), func(m message) {
 		data := m.encode()
 		writing.Lock()
 		defer writing.Unlock()
-		write(data)
+		l.write(data)
 	})
 	defer p.close()
-	context.AfterFunc(p.ctx, func() { _ = link.Close() })
+	context.AfterFunc(p.ctx, func() { _ = l.Close() })
 	for {
-		data, err := read()
-		if err != nil {
-			return err
+		data, err := l.read()
+		if data = bytes.TrimSpace(data); len(data) > 0 && (err == nil || errors.Is(err, io.EOF) && grace > 0) {
+			p.receive(data, l.header)
 		}
-		if data = bytes.TrimSpace(data); len(data) > 0 {
-			p.receive(data, header)
+		if err != nil {
+			p.awaitAnswers(grace)
+			return err
 		}
 	}
 }

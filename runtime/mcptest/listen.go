@@ -61,6 +61,9 @@ var errListening = errors.New("mcptest: the server is listening already")
 // Listen serves in the background on a loopback address, such as "127.0.0.1:0"
 // for a free port, until [Server.Close]. It refuses any other address.
 func (s *Server) Listen(addr string) error {
+	if err := s.checkVersions(); err != nil {
+		return err
+	}
 	tcp, err := net.ResolveTCPAddr("tcp", addr)
 	if err != nil {
 		return fmt.Errorf("mcptest: %w", err)
@@ -99,7 +102,7 @@ func (s *Server) Listen(addr string) error {
 			if err != nil {
 				return
 			}
-			s.running.Go(func() { _ = s.serveLines(conn, conn) })
+			s.running.Go(func() { _ = s.serveLines(conn, conn, 0) })
 		}
 	})
 	return nil

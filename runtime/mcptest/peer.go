@@ -7,22 +7,25 @@ import (
 	"encoding/json"
 	"net/http"
 	"sync"
+	"time"
 )
 
 // peer is one client: a link, a Streamable HTTP session, or one stateless POST.
 type peer struct {
 	id     string
 	server *Server
-	ctx    context.Context //nolint:containedctx // It is the peer's lifetime.
+	ctx    context.Context
 	cancel context.CancelFunc
 	// push sends what belongs to no request.
 	push sender
 	// backlog holds pushed messages for a Streamable HTTP session's GET stream.
-	backlog chan message
-	watcher watcher
+	backlog   chan message
+	watcher   watcher
+	answering sync.WaitGroup
 
 	mu           sync.Mutex
 	version      string
+	lastNamed    string // stateless notifications name no version
 	capabilities json.RawMessage
 	logLevel     string
 	running      map[string]context.CancelFunc
@@ -66,10 +69,27 @@ func (p *peer) receive(data []byte, header http.Header) {
 		return
 	}
 	if answer := p.accept(in, header, p.push); answer != nil && p.server.enter() {
-		go func() {
+		start := p.answering.Go
+		if in.Method == "subscriptions/listen" { // which has no answer to wait for
+			start = func(f func()) { go f() }
+		}
+		start(func() {
 			defer p.server.running.Done()
 			answer()
-		}()
+		})
+	}
+}
+
+// awaitAnswers gives the requests in progress some time to finish. No more may be received.
+func (p *peer) awaitAnswers(limit time.Duration) {
+	answered := make(chan struct{})
+	go func() {
+		p.answering.Wait()
+		close(answered)
+	}()
+	select {
+	case <-answered:
+	case <-time.After(limit):
 	}
 }
 
@@ -78,10 +98,7 @@ func (p *peer) receive(data []byte, header http.Header) {
 // can cancel it.
 func (p *peer) accept(in *incoming, header http.Header, send sender) (answer func()) {
 	req := p.newRequest(in, header, send)
-	if observe := p.server.Observe; observe != nil {
-		version := cmp.Or(req.Version, in.params.ProtocolVersion, header.Get("Mcp-Protocol-Version"))
-		observe(Message{Method: in.Method, Version: version, Header: header, JSON: in.raw})
-	}
+	p.observe(in, header)
 
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -110,6 +127,17 @@ func (p *peer) accept(in *incoming, header http.Header, send sender) (answer fun
 		}
 	}
 	return nil
+}
+
+func (p *peer) observe(in *incoming, header http.Header) {
+	if p.server.Observe == nil {
+		return
+	}
+	p.mu.Lock()
+	version := cmp.Or(in.meta("protocolVersion"), in.params.ProtocolVersion, p.version, p.lastNamed, header.Get("Mcp-Protocol-Version"))
+	p.lastNamed = version
+	p.mu.Unlock()
+	p.server.Observe(Message{Method: in.Method, Version: version, Header: header, JSON: in.raw})
 }
 
 // ask sends the client a request, as servers do in the handshake era.

@@ -12,7 +12,7 @@ import (
 // of [Server.Command], so that tests need no TestMain.
 const relayFlag = "-mcptest.relay"
 
-func init() { //nolint:gochecknoinits // It must run before the test binary parses its flags.
+func init() {
 	if len(os.Args) == 3 && os.Args[1] == relayFlag {
 		// Unlike os.Exit, this skips the race detector's one-second wait.
 		syscall.Exit(relay(os.Args[2]))
@@ -22,7 +22,7 @@ func init() { //nolint:gochecknoinits // It must run before the test binary pars
 // relay joins the standard streams to the server at addr, and returns the exit
 // status: 0 when stdin ends, 1 when the server goes away.
 func relay(addr string) int {
-	conn, err := net.Dial("tcp", addr) //nolint:noctx // The parent bounds this process's life.
+	conn, err := net.Dial("tcp", addr)
 	if err != nil {
 		fmt.Fprintln(os.Stderr, "mcptest:", err)
 		return 1

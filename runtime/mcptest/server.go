@@ -13,6 +13,8 @@ package mcptest
 import (
 	"context"
 	"encoding/json"
+	"fmt"
+	"maps"
 	"net/http"
 	"slices"
 	"sync"
@@ -77,7 +79,7 @@ type Handler func(ctx context.Context, req *Request) (any, error)
 type Message struct {
 	// Method is empty for a response.
 	Method string
-	// Version is the revision in force, or the one that the message asks for.
+	// Version is the revision that the message names, or else the one last in force on its link.
 	Version string
 	// Header is that of the HTTP request or WebSocket upgrade; nil over stdio.
 	Header http.Header
@@ -90,16 +92,16 @@ type Message struct {
 func (s *Server) Close() {
 	s.mu.Lock()
 	s.closed = true
-	sockets := s.sockets
-	for _, j := range s.jobs {
-		j.cancel()
-	}
+	sockets, jobs := s.sockets, slices.Collect(maps.Values(s.jobs))
 	s.mu.Unlock()
 
 	if sockets != nil {
 		sockets.close()
 	}
 	s.ExpireSessions()
+	for _, j := range jobs { // last, so that no client gets a cancelled handler's result
+		j.cancel()
+	}
 	s.running.Wait()
 }
 
@@ -138,6 +140,15 @@ func (s *Server) versions() []string {
 		return Versions()
 	}
 	return s.Versions
+}
+
+func (s *Server) checkVersions() error {
+	for _, version := range s.Versions {
+		if !slices.Contains(Versions(), version) {
+			return fmt.Errorf("mcptest: Versions holds %q; use some of %q", version, Versions())
+		}
+	}
+	return nil
 }
 
 func (s *Server) speaks(version string) bool { return slices.Contains(s.versions(), version) }

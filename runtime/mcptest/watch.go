@@ -4,6 +4,7 @@ import (
 	"context"
 	"maps"
 	"slices"
+	"strings"
 	"sync"
 )
 
@@ -23,10 +24,10 @@ type watcher struct {
 	send  sender
 }
 
-// ResourceUpdated tells the clients that subscribed to uri that it changed.
+// ResourceUpdated tells the clients that subscribed to uri, or to a path above it, that it changed.
 func (s *Server) ResourceUpdated(uri string) {
 	s.broadcast("notifications/resources/updated", object{"uri": uri}, func(w interests) bool {
-		return slices.Contains(w.URIs, uri)
+		return slices.ContainsFunc(w.URIs, func(u string) bool { return u == uri || strings.HasPrefix(uri, u+"/") })
 	})
 }
 
