@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"net/http"
+	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -59,6 +61,16 @@ func (f *feed) settle(err error) {
 		f.err = err
 		close(f.ready)
 	})
+}
+
+// refusal returns why the feed will not open, if that is known by now.
+func (f *feed) refusal() error {
+	select {
+	case <-f.ready:
+		return f.err
+	default:
+		return nil
+	}
 }
 
 func (l *link) wantedFeeds() map[feedKey]bool {
@@ -124,8 +136,8 @@ func (l *link) resumeFeeds() {
 func (l *link) keepOpen(ctx context.Context, key feedKey, f *feed) {
 	s := l.session
 	var opens atomic.Int32
-	opened := func() {
-		if f.settle(nil); opens.Add(1) > 1 && l.terms().stateless {
+	opened := func(resumed bool) {
+		if f.settle(nil); opens.Add(1) > 1 && !resumed {
 			s.reportGap()
 		}
 	}
@@ -159,7 +171,9 @@ func (l *link) keepOpen(ctx context.Context, key feedKey, f *feed) {
 // refusesFeed reports whether the server does not offer the feed at all.
 func refusesFeed(err error) bool {
 	if refusal, ok := errors.AsType[*HTTPError](err); ok {
-		return refusal.StatusCode < 500
+		// A 409 comes when the server has not yet noticed the last stream close.
+		passing := []int{http.StatusRequestTimeout, http.StatusConflict, http.StatusTooManyRequests}
+		return refusal.StatusCode < 500 && !slices.Contains(passing, refusal.StatusCode)
 	}
 	_, refused := errors.AsType[*RPCError](err)
 	return refused || errors.Is(err, errNotGranted)
@@ -183,7 +197,7 @@ func (l *link) lapse(key feedKey, f *feed, fruitless bool, err error) {
 }
 
 // openFeed holds a feed open once, and reports whether anything arrived on it.
-func (l *link) openFeed(ctx context.Context, key feedKey, opened func()) (bool, error) {
+func (l *link) openFeed(ctx context.Context, key feedKey, opened func(resumed bool)) (bool, error) {
 	if !l.terms().stateless {
 		return l.conn.(transport.SessionConn).Listen(ctx, opened)
 	}
@@ -203,7 +217,7 @@ func (l *link) openFeed(ctx context.Context, key feedKey, opened func()) (bool, 
 			progressed.Store(true)
 			l.session.reportChange(method, params, key.uri)
 		case grantsAny(params.Get("notifications")):
-			opened()
+			opened(false)
 		default:
 			cancel(errNotGranted)
 		}

@@ -12,8 +12,12 @@ import (
 	"github.com/mcpgen/mcpgen/runtime/transport"
 )
 
-// maxListed is the most entries that one listing may have.
-const maxListed = 100_000
+const (
+	// maxListed is the most entries that one listing may have.
+	maxListed = 100_000
+	// maxEmptyPages in a row end a listing. One is legal midway, but some servers page on past their end.
+	maxEmptyPages = 20
+)
 
 var errNoListing = errors.New("the server has no such listing")
 
@@ -32,7 +36,7 @@ var (
 func (s *Session) walk(ctx context.Context, op *operation, list listing, visit func(wire.Object) bool) error {
 	var cursor wire.Value
 	cursors, seen := map[string]bool{}, entrySet{maphash.MakeSeed(), map[uint64]bool{}}
-	for count := 0; ; {
+	for count, empty := 0, 0; ; {
 		page, err := s.request(ctx, request{op: op, method: list.method, params: wire.Object{}.With("cursor", cursor).AppendMembers(nil)})
 		// An empty cursor is not the end, but some servers mean it so, and refuse it when it comes back.
 		if _, refused := errors.AsType[*RPCError](err); refused && string(cursor) == `""` {
@@ -45,7 +49,10 @@ func (s *Session) walk(ctx context.Context, op *operation, list listing, visit f
 			return err
 		}
 		entries, fresh := page.Get(list.items).Objects(), false
-		if count += max(len(entries), 1); count > maxListed {
+		if empty++; len(entries) > 0 {
+			empty = 0
+		}
+		if count += len(entries); count > maxListed {
 			return fmt.Errorf("the listing passes the limit of %d entries", maxListed)
 		}
 		for _, entry := range entries {
@@ -55,7 +62,7 @@ func (s *Session) walk(ctx context.Context, op *operation, list listing, visit f
 				}
 			}
 		}
-		if cursor = page.Get("nextCursor"); !cursor.Present() || cursors[string(cursor)] || !fresh && len(entries) > 0 {
+		if cursor = page.Get("nextCursor"); !cursor.Present() || cursors[string(cursor)] || !fresh && len(entries) > 0 || empty == maxEmptyPages {
 			return nil
 		}
 		cursors[string(cursor)] = true

@@ -90,7 +90,7 @@ func (l *link) expired(ctx context.Context, r request, err error) bool {
 	if l.terms().stateless {
 		return l.rolledBack(ctx, err)
 	}
-	if id, _ := l.sessionID(); id == "" || !disowned(err) {
+	if id, _ := l.sessionID(); id == "" && l.profile.Exchanges || !disowned(err) {
 		return false
 	}
 	refusal, _ := errors.AsType[*HTTPError](err)
@@ -124,7 +124,7 @@ func (op *operation) sibling() *operation {
 func (l *link) retire(cause error) {
 	l.mu.Lock()
 	l.retired.Store(true)
-	if len(l.pending) == 0 {
+	if len(l.pending) == 0 || !l.profile.Exchanges { // a proxy may hold a stream open that will bring no more replies
 		l.fail(cause)
 	}
 	l.mu.Unlock()

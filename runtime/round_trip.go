@@ -158,9 +158,7 @@ func (l *link) rpcError(failure wire.Value) error {
 		e.Message = failure.Text()
 	}
 	e.Message = l.redact(e.Message)
-	if data := members.Get("data"); data.Present() {
-		e.Data = wire.Parse([]byte(l.redact(string(data)))).Raw()
-	}
+	e.Data = members.Get("data").Raw()
 	var err error = e
 	for _, feature := range clientFeatures {
 		if e.Code == CodeMissingCapability && members.Get("data").At("requiredCapabilities", feature.capability).Present() &&

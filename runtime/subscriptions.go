@@ -142,12 +142,16 @@ func (s *Session) awaitsNotifications() bool {
 
 // restore gives a new link the log level and the subscriptions that the user has asked for.
 func (s *Session) restore(ctx context.Context, l *link) {
-	if l.awaitFeeds(ctx); l.terms().stateless {
-		return
-	}
+	l.awaitFeeds(ctx)
 	l.askForLogs(ctx)
 	for _, uri := range s.subscriptions.uris() {
-		if _, _, err := l.roundTrip(ctx, subscribeRequest(untimed(), uri)); err != nil && l.ctx.Err() == nil {
+		var err error
+		if !l.terms().stateless {
+			_, _, err = l.roundTrip(ctx, subscribeRequest(untimed(), uri))
+		} else if f := l.tuneFeeds()[feedKey{uri: uri}]; f != nil {
+			err = f.refusal()
+		}
+		if err != nil && l.ctx.Err() == nil {
 			s.config.logger.Warn("mcp: a subscription was not restored", "uri", redact.URL(uri), "error", err)
 		}
 	}

@@ -85,8 +85,9 @@ type SessionConn interface {
 	// SessionID returns the server's id for the session, if it has one, and whether the user gave it.
 	SessionID() (id string, given bool)
 	// Listen holds open the stream for messages that belong to no request, until it or ctx ends.
-	// It calls opened once the server has accepted it, and reports whether anything new arrived.
-	Listen(ctx context.Context, opened func()) (progressed bool, err error)
+	// It calls opened once the server has accepted it, saying whether it goes on from the last event
+	// of the stream before, and reports whether anything new arrived.
+	Listen(ctx context.Context, opened func(resumed bool)) (progressed bool, err error)
 	// Detach makes [Conn.Close] leave the server's session open.
 	Detach()
 }

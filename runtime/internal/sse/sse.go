@@ -159,15 +159,10 @@ func (c *conn) Send(ctx context.Context, m *transport.Message) error {
 		return nil
 	}
 	exchange.End()
-	if refusal, ok := errors.AsType[*transport.HTTPError](err); !ok || refusal.StatusCode != http.StatusNotFound {
-		return err
-	}
-	if m.Method == "initialize" {
+	if refusal, ok := errors.AsType[*transport.HTTPError](err); ok && refusal.StatusCode == http.StatusNotFound && m.Method == "initialize" {
 		return fmt.Errorf("%w; behind a proxy that adds a path prefix, name the endpoint with WithSSEEndpoint", err)
 	}
-	// The session is gone, although a proxy may still hold its stream open.
-	c.receiver.Closed(err)
-	return transport.Mark(err, transport.ErrNotDelivered)
+	return err
 }
 
 func (c *conn) Close(ctx context.Context) error {

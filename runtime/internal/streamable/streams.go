@@ -55,7 +55,7 @@ func (c *conn) read(s *stream, exchange httplink.Exchange, resp *http.Response) 
 }
 
 // reopen continues s with a GET, after the wait that the server asked for.
-func (c *conn) reopen(ctx context.Context, s *stream, m *transport.Message, opened func()) error {
+func (c *conn) reopen(ctx context.Context, s *stream, m *transport.Message, opened func(resumed bool)) error {
 	if err := backoff.Sleep(ctx, s.at.Retry); err != nil {
 		return err
 	}
@@ -73,7 +73,7 @@ func (c *conn) reopen(ctx context.Context, s *stream, m *transport.Message, open
 		exchange.End()
 		return err
 	}
-	opened()
+	opened(s.at.LastID != "")
 	return c.read(s, exchange, resp)
 }
 
@@ -89,7 +89,7 @@ func (c *conn) awaitReply(ctx context.Context, m *transport.Message, exchange ht
 			backoff.Sleep(ctx, max(backoff.Delay(failures), minResumeDelay)-s.at.Retry) != nil {
 			break
 		}
-		err = c.reopen(ctx, s, m, func() {})
+		err = c.reopen(ctx, s, m, func(bool) {})
 	}
 	switch {
 	case err == nil:
@@ -103,7 +103,7 @@ func (c *conn) awaitReply(ctx context.Context, m *transport.Message, exchange ht
 	return fmt.Errorf("%w: %w", transport.ErrNoReply, err)
 }
 
-func (c *conn) Listen(ctx context.Context, opened func()) (bool, error) {
+func (c *conn) Listen(ctx context.Context, opened func(resumed bool)) (bool, error) {
 	c.mu.Lock()
 	s := &stream{at: c.listened}
 	c.mu.Unlock()
