@@ -1,6 +1,7 @@
 package runtime
 
 import (
+	"fmt"
 	"iter"
 	"reflect"
 )
@@ -10,21 +11,25 @@ type Page[T any, C comparable] struct {
 	Items []T
 	// Next is the next page's cursor. It is the zero value on the last page.
 	Next C
+	// Counted says that Next was counted up, not given by the server.
+	Counted bool
 }
 
 // Paginate is the body of each generated iterator over a tool's pages. It stops
-// after an error, at a cursor that it has already used, and at a page that
-// repeats the one before, as from a server that ignores the cursor.
+// after an error, and at a cursor that it has already used.
 func Paginate[T any, C comparable](first C, fetch func(cursor C) (Page[T, C], error)) iter.Seq2[T, error] {
 	return func(yield func(T, error) bool) {
 		var end C
 		var previous []T
-		used := map[C]bool{end: true}
+		used := map[C]bool{}
 		for cursor := first; ; {
 			used[cursor] = true
 			page, err := fetch(cursor)
-			if err == nil && len(previous) > 0 && reflect.DeepEqual(page.Items, previous) {
-				return
+			// A server that ignores the cursor sends one page again and again.
+			if err == nil && (page.Counted || page.Next == cursor) && len(previous) > 0 && reflect.DeepEqual(page.Items, previous) {
+				if page.Items = nil; page.Counted {
+					err = fmt.Errorf("page %v repeats the page before it; check the paginate entry in mcpgen.yaml", cursor)
+				}
 			}
 			for _, item := range page.Items {
 				if !yield(item, nil) {
@@ -36,7 +41,7 @@ func Paginate[T any, C comparable](first C, fetch func(cursor C) (Page[T, C], er
 				yield(none, err)
 				return
 			}
-			if used[page.Next] {
+			if page.Next == end || used[page.Next] {
 				return
 			}
 			cursor, previous = page.Next, page.Items

@@ -28,6 +28,7 @@ type Document struct {
 	Problems []Problem
 
 	root      *Node
+	loosened  bool // a constraint had to be ignored
 	nodes     int
 	steps     int // spent on shapes so far
 	shapes    map[string]*Shape
@@ -59,6 +60,7 @@ func Parse(raw []byte) (*Document, error) {
 	p := newParser(d, served)
 	d.root = p.node(served, location{})
 	p.resolveRefs()
+	d.loosened = d.loosened || len(d.Problems) > 0
 	if p.tooDeep {
 		return nil, ErrTooDeep
 	}
@@ -99,9 +101,10 @@ func (d *Document) loneMember() (Member, bool) {
 }
 
 // JSON returns the repaired schema as draft 2020-12, in the Go form of decoded
-// JSON. Every reference in it resolves, and every pattern compiles.
+// JSON. Every reference in it resolves, and every pattern compiles. It
+// accepts all that the served schema does, and more if that had defects.
 func (d *Document) JSON() any {
-	e := exporter{defs: map[string]any{}}
+	e := exporter{defs: map[string]any{}, loosened: d.loosened}
 	root := e.node(d.root)
 	if len(e.defs) == 0 {
 		return root
@@ -109,7 +112,10 @@ func (d *Document) JSON() any {
 	return map[string]any{"$defs": e.defs, "allOf": []any{root}}
 }
 
-type exporter struct{ defs map[string]any }
+type exporter struct {
+	defs     map[string]any
+	loosened bool
+}
 
 func (e exporter) node(n *Node) any {
 	if !n.referenced {
@@ -154,7 +160,22 @@ func (e exporter) body(n *Node) any {
 		// The members that such a pattern allows would count as additional.
 		delete(out, "additionalProperties")
 	}
+	if e.loosened {
+		dropNegations(out)
+	}
 	return out
+}
+
+// dropNegations removes the keywords under which a subschema that accepts too
+// much would make the whole reject a valid value.
+func dropNegations(schema map[string]any) {
+	if branches, ok := schema["oneOf"]; ok {
+		parts, _ := schema["allOf"].([]any)
+		schema["allOf"] = append(parts, map[string]any{"anyOf": branches})
+	}
+	for _, keyword := range []string{"oneOf", "not", "if", "then", "else", "maxContains", "unevaluatedProperties", "unevaluatedItems"} {
+		delete(schema, keyword)
+	}
 }
 
 func (d *Document) report(pointer, format string, args ...any) {

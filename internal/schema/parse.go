@@ -122,6 +122,8 @@ func (p *parser) keyword(n *Node, keyword string, object map[string]any, at loca
 	default:
 		if repaired, ok := plainKeyword(keyword, value); ok {
 			n.Keywords[keyword] = repaired
+		} else if keyword == "pattern" {
+			p.loosened = true
 		}
 	}
 }

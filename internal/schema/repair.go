@@ -101,6 +101,7 @@ func (p *parser) respell(n *Node, served map[string]any) {
 		if !compiles(pattern) {
 			n.otherPatterns = append(n.otherPatterns, patterns[pattern])
 			delete(patterns, pattern)
+			p.loosened = true
 		}
 	}
 	// Zod writes undefined as {"not": {}}.

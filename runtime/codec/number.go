@@ -59,8 +59,11 @@ func Float(p *float64, c *Coder) {
 
 // rounded reports whether text is an integer that f does not preserve.
 func rounded(text []byte, f float64) bool {
-	return math.Abs(f) >= 1<<53 && !bytes.ContainsAny(text, ".eE") &&
-		strconv.FormatFloat(f, 'f', -1, 64) != string(text)
+	if math.Abs(f) < 1<<53 || bytes.ContainsAny(text, ".eE") {
+		return false
+	}
+	// A server whose numbers are floats too may print the shortest digits or the exact ones.
+	return strconv.FormatFloat(f, 'f', -1, 64) != string(text) && strconv.FormatFloat(f, 'f', 0, 64) != string(text)
 }
 
 func (c *Coder) writeFloat(f float64) {
@@ -68,11 +71,11 @@ func (c *Coder) writeFloat(f float64) {
 		c.fail(fmt.Errorf("JSON has no number %v", f))
 		return
 	}
-	format := byte('f')
-	if size := math.Abs(f); size != 0 && (size < 1e-6 || size >= 1e21) {
-		format = 'e'
+	if size := math.Abs(f); size == 0 || size >= 1e-6 && size < 1e21 {
+		c.out = strconv.AppendFloat(c.out, f, 'f', -1, 64)
+		return
 	}
-	c.out = strconv.AppendFloat(c.out, f, format, -1, 64)
+	c.out = append(c.out, strings.Replace(strconv.FormatFloat(f, 'e', -1, 64), "e-0", "e-", 1)...)
 }
 
 func isDigit(b byte) bool { return b-'0' <= 9 }

@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"slices"
 	"sort"
+	"strings"
 )
 
 // A Member is one member of an object, or one position of a tuple.
@@ -138,7 +139,7 @@ func sameJSON(got []byte, want string) bool {
 	if string(got) == want {
 		return true
 	}
-	if len(got) == 0 || got[0] == '"' && !slices.Contains(got, '\\') && !slices.Contains([]byte(want), '\\') {
+	if len(got) == 0 || got[0] == '"' && !slices.Contains(got, '\\') && !strings.Contains(want, `\`) {
 		return false
 	}
 	var a, b any

@@ -3,6 +3,7 @@ package codec
 import (
 	"bytes"
 	"reflect"
+	"slices"
 )
 
 // An Output says where a tool's typed output sits in its result.
@@ -36,7 +37,7 @@ func (o Output) Decode(structured []byte) error {
 // decodeBare also looks inside the wrappers that servers add unannounced: a
 // lone "result", since structured content had to be an object, or a lone string.
 func (o Output) decodeBare(data []byte) error {
-	kind := reflect.TypeOf(o.Slot.target).Elem().Kind()
+	kind := o.value().Kind()
 	if !o.Undeclared && (kind == reflect.Struct || kind == reflect.Map || kind == reflect.Interface) {
 		return decodeSlot(data, o.Slot)
 	}
@@ -46,10 +47,10 @@ func (o Output) decodeBare(data []byte) error {
 	}
 	c := Coder{decoding: true, data: data}
 	// A type of the user's own reports no dropped members, but stays zero.
-	if _, fits := c.try(o.Slot); fits && !o.IsZero() {
+	if _, fits := c.try(o.Slot); fits && !reflect.Indirect(o.value()).IsZero() {
 		return decodeSlot(data, o.Slot)
 	}
-	reflect.ValueOf(o.Slot.target).Elem().SetZero()
+	o.value().SetZero()
 	var inner string
 	if decodeSlot(value, Value(&inner, String)) == nil && isComposite([]byte(inner)) {
 		data = []byte(inner)
@@ -78,14 +79,27 @@ func (o Output) DecodeText(text func() string, found []byte) error {
 		*p = text()
 		return nil
 	}
+	// Some servers write a list as one text block for each item, so a list of
+	// one or none does not look like a list.
+	isList := o.value().Kind() == reflect.Slice
 	switch {
+	case found == nil && isList && text() == "":
+		return nil
 	case found == nil:
 		return &DecodeError{Problems: []Problem{{Message: "it has neither structured content nor JSON in its text"}}}
-	case o.Member != "":
-		return decodeSlot(found, o.Slot)
 	}
-	return o.decodeBare(found)
+	err := o.decodeBare(found)
+	if err != nil && isList && found[0] != '[' {
+		c := Coder{decoding: true, data: slices.Concat([]byte("["), found, []byte("]"))}
+		if f, fits := c.try(o.Slot); fits && len(f.dropped) == 0 {
+			return nil
+		}
+		return o.decodeBare(found)
+	}
+	return err
 }
+
+func (o Output) value() reflect.Value { return reflect.ValueOf(o.Slot.target).Elem() }
 
 // loneMember returns the only member of an object.
 func loneMember(data []byte) (name string, value []byte, ok bool) {
@@ -115,7 +129,7 @@ func (o Output) Encode() ([]byte, error) {
 }
 
 // IsZero reports whether the output holds its type's zero value.
-func (o Output) IsZero() bool { return reflect.ValueOf(o.Slot.target).Elem().IsZero() }
+func (o Output) IsZero() bool { return o.value().IsZero() }
 
 func (o Output) wrap(s Slot) func(*Coder) {
 	return func(c *Coder) {

@@ -68,7 +68,7 @@ func next(t *model.Tool, cursor jen.Code) jen.Code {
 	if p.ByItems {
 		step = jen.Add(cursor).Id("(len(page.Items))")
 	}
-	return jen.If(jen.Id("len(page.Items) > 0")).Block(jen.Id("page.Next = cursor +").Add(step))
+	return jen.If(jen.Id("len(page.Items) > 0")).Block(jen.Id("page.Next, page.Counted = cursor +").Add(step).Id(", true"))
 }
 
 // reach uses the value at a path in the output, unless a pointer on the way is nil.

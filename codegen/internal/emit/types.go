@@ -130,13 +130,17 @@ func fitsTag(name string) bool {
 
 func enum(d *model.Decl) []jen.Code {
 	var decls, constants, names []jen.Code
+	width := 0
+	for _, v := range d.Values {
+		width += len(v.Name) + len(", ")
+	}
 	for i, v := range d.Values {
 		literal := jen.Id(v.Literal)
 		if s, ok := v.Value.(string); ok {
 			literal = text(s)
 		}
 		constants = append(constants, memberDoc(v.Doc).Id(v.Name).Id(d.Name).Op("=").Add(literal))
-		if name := jen.Id(v.Name); i > 0 && len(d.Values)*len(v.Name) > commentWidth {
+		if name := jen.Id(v.Name); i > 0 && width > commentWidth {
 			names = append(names, jen.Line().Add(name))
 		} else {
 			names = append(names, name)
@@ -162,6 +166,6 @@ func constructor(d *model.Decl, f *model.Field) jen.Code {
 		body = append(body, jen.If(jen.Id("v == nil")).Block(jen.Id("v =").Add(goType(f.Type)).Values()))
 	}
 	body = append(body, jen.Return(jen.Id(d.Name).Values(jen.Id(f.Name+":").Add(value))))
-	return doc(fmt.Sprintf("%s returns a [%s] with %s set.", f.Constructor, d.Name, f.Name)).
+	return doc(fmt.Sprintf("%s returns the %s variant of [%s].", f.Constructor, f.Name, d.Name)).
 		Func().Id(f.Constructor).Params(jen.Id("v").Add(goType(f.Type))).Id(d.Name).Block(body...)
 }

@@ -200,7 +200,7 @@ func (p *place) claim(class int) *claim {
 		c.rank++
 	}
 	shortest := 1
-	if p.decl.Kind == model.Enum { // "type" or "state" says little without its object
+	if p.decl.Kind != model.Struct { // "type" or "value" says little without its object
 		shortest = min(2, len(p.steps))
 	}
 	var way string
@@ -284,9 +284,9 @@ func valueClaim(d *model.Decl, v *model.Value) *claim {
 	if !isText {
 		text = v.Literal
 	}
-	name := part(text)
-	if len(text) > 1 && (text[0] == '-' || text[0] == '+') && inWord(rune(text[1])) {
-		name = symbols[rune(text[0])] + name
+	name := part(strings.ReplaceAll(text, "+", " plus "))
+	if len(text) > 1 && text[0] == '-' && inWord(rune(text[1])) {
+		name = "Minus" + name
 	}
 	candidates := slices.Compact([]string{d.Name + name, d.Name + spelled(text), d.Name + name + "Value"})
 	return &claim{key: d.Name + "=" + text, candidates: candidates, rank: dropped(text), name: &v.Name}
