@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"regexp"
+	"strings"
 
 	"github.com/mcpgen/mcpgen/internal/project"
 	"github.com/mcpgen/mcpgen/runtime"
@@ -43,6 +44,7 @@ var (
 // inFlagTerms returns an error's message with the library's options named as flags.
 func inFlagTerms(err error) string {
 	message := oauthOption.ReplaceAllString(timeoutOption.ReplaceAllString(err.Error(), "(--timeout)"), "")
+	message = strings.ReplaceAll(message, "connect with runtime.With", "the command line has none, so call it from Go, with runtime.With")
 	if errors.Is(err, oauth.ErrLoginRequired) {
 		message += credentialsAdvice
 	}

@@ -119,7 +119,7 @@ func generate(ctx context.Context, con *console, folder *project.Folder, catalog
 		printChanges(con, clientChanges(folder, plan, saved, catalog))
 	}
 	for _, method := range plan.RemovedResources {
-		con.printf("removed: method Resources.%s, as the server no longer lists its resource", method)
+		con.printf("removed: method Resources.%s", method)
 	}
 	if hint := runtimeHint(folder.Dir); hint != "" {
 		con.notef("%s", hint)

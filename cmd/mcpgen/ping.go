@@ -26,8 +26,12 @@ func newPingCommand(con *console) *cobra.Command {
 			if err := session.Ping(cmd.Context()); err != nil {
 				return fmt.Errorf("the server connected, but failed the ping: %w", err)
 			}
-			con.printf("%s answered in %s (protocol %s)",
-				serverName(session.ServerInfo()), time.Since(start).Round(10*time.Microsecond), session.ProtocolVersion())
+			took := time.Since(start).Round(10 * time.Microsecond)
+			if src.sessionID != "" { // joining tells nothing about the server
+				con.printf("The session answered in %s", took)
+			} else {
+				con.printf("%s answered in %s (protocol %s)", serverName(session.ServerInfo()), took, session.ProtocolVersion())
+			}
 			return nil
 		})
 	}

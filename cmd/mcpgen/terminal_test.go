@@ -78,6 +78,19 @@ func TestATerminalGetsNoBinaryResource(t *testing.T) {
 	}
 }
 
+func TestAToolThatAsksBackIsSentToGo(t *testing.T) {
+	con, screen := onTerminal("")
+	server := new(mcptest.Server).Start(t)
+	server.AddTool(runtime.Tool{Name: "ask"}, func(ctx context.Context, req *mcptest.Request) (*runtime.ToolResult, error) {
+		answer, err := req.Sample(ctx, "hello")
+		return runtime.TextResult(answer), err
+	})
+	code := run(t.Context(), con, []string{"call", "ask", "--url", server.URL(mcptest.Streamable)})
+	if code != exitFailed || !strings.Contains(screen.String(), "call it from Go, with runtime.WithSampling") {
+		t.Errorf("exit code %d, screen %q", code, screen)
+	}
+}
+
 type failingWriter struct{ error }
 
 func (w failingWriter) Write([]byte) (int, error) { return 0, w.error }
