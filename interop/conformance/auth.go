@@ -21,8 +21,8 @@ func identity(scenario string, given input, dir string) runtime.HTTPOption {
 		return oauth.WorkloadIdentity(given.ClientID, func(context.Context, string) (string, error) { return given.WorkloadJWT, nil })
 	case "auth/enterprise-managed-authorization":
 		return oauth.Enterprise(given.ClientID, given.ClientSecret, oauth.IdentityProvider{
-			TokenURL: given.IdPTokenURL,
-			ClientID: given.IdPClientID,
+			TokenURL: given.IDPTokenURL,
+			ClientID: given.IDPClientID,
 			IDToken:  func(context.Context) (string, error) { return given.IDToken, nil },
 		})
 	case "auth/pre-registration":

@@ -35,8 +35,8 @@ type input struct {
 	Issuer       string `json:"issuer"`
 	PrivateKey   string `json:"private_key_pem"`
 	WorkloadJWT  string `json:"valid_jwt"`
-	IdPClientID  string `json:"idp_client_id"`
-	IdPTokenURL  string `json:"idp_token_endpoint"`
+	IDPClientID  string `json:"idp_client_id"`
+	IDPTokenURL  string `json:"idp_token_endpoint"`
 	IDToken      string `json:"idp_id_token"`
 }
 

@@ -45,7 +45,7 @@ var silent = intercept(func(w http.ResponseWriter, r *http.Request) bool {
 
 var misses = map[string]http.HandlerFunc{
 	"404":  http.NotFound,
-	"500":  func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(500) },
+	"500":  func(w http.ResponseWriter, _ *http.Request) { w.WriteHeader(http.StatusInternalServerError) },
 	"page": func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "<html>Welcome</html>") },
 	"loop": func(w http.ResponseWriter, r *http.Request) { http.Redirect(w, r, r.URL.Path, http.StatusFound) },
 }

@@ -6,6 +6,7 @@ import (
 	"net/http"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -67,8 +68,8 @@ func newWorld(t *testing.T, p *oauthtest.Provider, protect ...middleware) *world
 // newServer returns a server with one tool. The first middleware is the outermost.
 func newServer(chain ...middleware) *mcptest.Server {
 	server := &mcptest.Server{Middleware: func(next http.Handler) http.Handler {
-		for i := len(chain) - 1; i >= 0; i-- {
-			next = chain[i](next)
+		for _, wrap := range slices.Backward(chain) {
+			next = wrap(next)
 		}
 		return next
 	}}
@@ -123,12 +124,12 @@ func (w *world) connect(auth runtime.HTTPOption, opts ...runtime.Option) *runtim
 }
 
 // use connects, calls the tool and closes.
-func (w *world) use(auth runtime.HTTPOption, opts ...runtime.Option) error {
-	return use(w.t.Context(), w.url, auth, opts...)
+func (w *world) use(auth runtime.HTTPOption) error {
+	return use(w.t.Context(), w.url, auth)
 }
 
-func use(ctx context.Context, url string, auth runtime.HTTPOption, opts ...runtime.Option) error {
-	session, err := runtime.Connect(ctx, runtime.URL(url, auth), opts...)
+func use(ctx context.Context, url string, auth runtime.HTTPOption) error {
+	session, err := runtime.Connect(ctx, runtime.URL(url, auth))
 	if err != nil {
 		return err
 	}

@@ -44,7 +44,7 @@ func TestNoLoginAndNoBrowser(t *testing.T) {
 	w := newWorld(t, &oauthtest.Provider{})
 	err := w.use(w.program())
 	wantError(t, err, "mcpgen login --url "+w.url)
-	if status, ok := errors.AsType[*runtime.HTTPError](err); !errors.Is(err, oauth.ErrLoginRequired) || !ok || status.StatusCode != 401 {
+	if status, ok := errors.AsType[*runtime.HTTPError](err); !errors.Is(err, oauth.ErrLoginRequired) || !ok || status.StatusCode != http.StatusUnauthorized {
 		t.Errorf("%v is not both ErrLoginRequired and a 401", err)
 	}
 	w.expect("register", 0)

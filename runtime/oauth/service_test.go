@@ -47,7 +47,7 @@ func TestAWrongSecretIsReportedAndNotRetried(t *testing.T) {
 	w := newWorld(t, &oauthtest.Provider{Clients: serviceClient})
 	err := w.use(oauth.ClientCredentials("service", "wrong"))
 	wantError(t, err, w.URL, "check the client's id")
-	if e, ok := errors.AsType[*oauth.Error](err); !ok || e.Code != "invalid_client" || e.StatusCode != 401 {
+	if e, ok := errors.AsType[*oauth.Error](err); !ok || e.Code != "invalid_client" || e.StatusCode != http.StatusUnauthorized {
 		t.Errorf("got %#v", e)
 	}
 	w.expect("client_credentials", 2) // once in the header, once in the body
