@@ -127,7 +127,7 @@ func (p Program) launcher() ([]string, error) {
 		return []string{path}, err
 	case FastMCP, Python:
 		path, err := pythonKit.path("env/bin/" + string(p))
-		return WithEnv([]string{path}, "FASTMCP_CHECK_FOR_UPDATES=off"), err
+		return WithEnv([]string{path}, "FASTMCP_CHECK_FOR_UPDATES=off", "PYTHONDONTWRITEBYTECODE=1"), err
 	case Nginx:
 		if path, err := exec.LookPath("nginx"); err == nil {
 			return []string{path}, nil
