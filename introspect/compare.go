@@ -46,7 +46,7 @@ func (c *Class) UnmarshalText(text []byte) error {
 // A Change is one difference between two catalogues.
 type Change struct {
 	Class Class `json:"class"`
-	// Kind is "tool", "template" or "prompt".
+	// Kind is "tool", "template" or "prompt". The check command adds "Go name" and "package".
 	Kind string `json:"kind"`
 	// Name is the tool's or prompt's name, or the URI template.
 	Name string `json:"name"`

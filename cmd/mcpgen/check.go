@@ -8,7 +8,6 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mcpgen/mcpgen/internal/learn"
 	"github.com/mcpgen/mcpgen/internal/project"
 	"github.com/mcpgen/mcpgen/introspect"
 )
@@ -90,7 +89,7 @@ func check(ctx context.Context, folder *project.Folder, src *source, failOn intr
 		if err != nil {
 			return nil, err
 		}
-		report.Changes = append(report.Changes, clientChanges(folder, plan, saved, live)...)
+		report.Changes = append(report.Changes, folder.Drift(plan.Config, saved, live)...)
 	} else {
 		src.con.warnf("no server was asked; give a SOURCE, or name one in %s", folder.Path(project.ConfigFile))
 	}
@@ -114,30 +113,6 @@ func (r *checkReport) print(con *console, folder *project.Folder) {
 	default:
 		con.printf("The code is what %s generates.", project.CatalogFile)
 	}
-}
-
-// clientChanges compares two catalogues as the folder's client sees them: without the tools that
-// it filters out, and with a learned schema where that gives way to a declared one, or the reverse.
-func clientChanges(folder *project.Folder, plan *project.Plan, before, after *introspect.Catalog) []introspect.Change {
-	views := [2]introspect.Catalog{*before, *after}
-	declared := map[string]bool{}
-	for _, tool := range slices.Concat(before.Tools, after.Tools) {
-		if folder.Outputs[tool.Name] != nil && !learn.Applies(tool) {
-			declared[tool.Name] = true
-		}
-	}
-	for i, catalog := range views {
-		views[i].Tools = nil
-		for _, tool := range catalog.Tools {
-			if declared[tool.Name] && learn.Applies(tool) {
-				tool.OutputSchema = folder.Outputs[tool.Name]
-			}
-			if plan.Config.Includes(tool.Name) {
-				views[i].Tools = append(views[i].Tools, tool)
-			}
-		}
-	}
-	return introspect.Compare(&views[0], &views[1])
 }
 
 // printChanges prints a line for each change and a total, or nothing if there are none.

@@ -116,7 +116,7 @@ func generate(ctx context.Context, con *console, folder *project.Folder, catalog
 		return err
 	}
 	if catalog != nil && savedErr == nil {
-		printChanges(con, clientChanges(folder, plan, saved, catalog))
+		printChanges(con, folder.Drift(plan.Config, saved, catalog))
 	}
 	for _, method := range plan.RemovedResources {
 		con.printf("removed: method Resources.%s", method)

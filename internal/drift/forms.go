@@ -3,7 +3,6 @@ package drift
 import (
 	"cmp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/mcpgen/mcpgen/internal/schema"
@@ -96,7 +95,7 @@ func (c *comparison) compareSides(at *path, a, b side) {
 	}
 	pairs, removed, added := c.matchVariants(a.forms, b.forms)
 	if unionA != unionB || !unionA && pairs == nil {
-		c.report(at, retyped|choose(removed != nil, narrower, 0)|choose(added != nil, wider, 0), "type changed from %s to %s", a, b)
+		c.report(at, retyped|choose(len(removed) > 0, narrower, 0)|choose(len(added) > 0, wider, 0), "type changed from %s to %s", a, b)
 	} else {
 		for _, f := range removed {
 			c.report(at, narrower|retyped, "variant removed: %s", variantName(f))
@@ -141,7 +140,9 @@ func without(nodes, others []*schema.Node) []*schema.Node {
 // compareForms compares two forms of one JSON type.
 func (c *comparison) compareForms(at *path, a, b *schema.Form) {
 	if typeName(a) != typeName(b) {
-		c.report(at, retyped|refinement(a, b), "type changed from %s to %s", typeName(a), typeName(b))
+		// Enums and date-times read any value of their kind.
+		reads := !c.input && a.Kind == b.Kind && a.Kind < schema.Array && a.Format != schema.Base64
+		c.report(at, retyped|refinement(a, b)|choose(reads, lenient, 0), "type changed from %s to %s", typeName(a), typeName(b))
 		return
 	}
 	c.compareValues(at, a, b)
@@ -167,126 +168,4 @@ func refinement(a, b *schema.Form) effect {
 		}
 	}
 	return choose(covers(b, a), 0, narrower) | choose(covers(a, b), 0, wider)
-}
-
-func (c *comparison) compareValues(at *path, a, b *schema.Form) {
-	c.steps -= len(a.Enum) + len(b.Enum)
-	closedA, closedB := a.Enum != nil && !a.Suggested, b.Enum != nil && !b.Suggested
-	if closedA != closedB {
-		c.report(at, choose(closedB, narrower, wider|choose(c.input, 0, lenient)), "%s limited to listed values", choose(closedB, "is now", "is no longer"))
-	}
-	if a.Enum == nil || b.Enum == nil {
-		return
-	}
-	docs := make(map[string]string, len(b.Enum))
-	for _, v := range b.Enum {
-		docs[v.Literal] = v.Doc
-	}
-	var removed, added, reworded []string
-	for _, v := range a.Enum {
-		if doc, kept := docs[v.Literal]; !kept {
-			removed = append(removed, v.Literal)
-		} else if doc != v.Doc && len(a.Enum) > 1 {
-			reworded = append(reworded, v.Literal)
-		}
-		delete(docs, v.Literal)
-	}
-	for _, v := range b.Enum {
-		if _, isNew := docs[v.Literal]; isNew {
-			added = append(added, v.Literal)
-		}
-	}
-	if a.Const && b.Const && removed != nil {
-		c.report(at, different|retyped, "constant changed from %.60s to %.60s", removed[0], added[0])
-		return
-	}
-	c.reportValues(at, retyped|choose(closedB, narrower, 0), "removed", removed)
-	c.reportValues(at, addition, "added", added)
-	c.reportValues(at, wording, "described anew", reworded)
-}
-
-func (c *comparison) reportValues(at *path, e effect, verb string, values []string) {
-	const shown = 8
-	if len(values) > shown {
-		values = append(values[:shown], "and "+strconv.Itoa(len(values)-shown)+" more")
-	}
-	if values != nil {
-		c.report(at, e, "%s %s: %s", choose(len(values) == 1, "value", "values"), verb, strings.Join(values, ", "))
-	}
-}
-
-// anyKey is the step to the values of a map.
-const anyKey = ".*"
-
-func (c *comparison) compareMembers(at *path, a, b *schema.Form) {
-	c.steps -= len(a.Members) + len(b.Members)
-	remaining := make(map[string]schema.Member, len(b.Members))
-	for _, m := range b.Members {
-		remaining[m.Name] = m
-	}
-	for _, m := range a.Members {
-		if now, kept := remaining[m.Name]; kept {
-			c.later(at.member(m.Name), memberSlot(m), memberSlot(now))
-		} else {
-			c.report(at.member(m.Name), different|retyped, "removed")
-		}
-		delete(remaining, m.Name)
-	}
-	for _, m := range b.Members {
-		if _, isNew := remaining[m.Name]; isNew {
-			c.reportAdded(at.member(m.Name), m.Required)
-		}
-	}
-	c.compareRest(at.then(anyKey), a.Extra, b.Extra)
-	if a.Extra != nil && b.Extra != nil && !slices.Equal(a.Patterns, b.Patterns) {
-		c.report(at.then(anyKey), different|choose(c.input, 0, lenient), "the patterns of names changed")
-	}
-}
-
-// compareClosure covers the members for which a struct has no place: a client neither sends nor reads them.
-func (c *comparison) compareClosure(at *path, a, b *schema.Form) {
-	if a.Extra == nil && b.Extra == nil && closed(a) != closed(b) {
-		c.report(at, wording, "%s closed to undescribed members", choose(closed(b), "is now", "is no longer"))
-	}
-}
-
-func closed(f *schema.Form) bool {
-	return f.Extra == nil && slices.ContainsFunc(f.Nodes, func(n *schema.Node) bool { return n.Keywords["additionalProperties"] != nil })
-}
-
-func (c *comparison) comparePositions(at *path, a, b *schema.Form) {
-	position := func(f *schema.Form, i int) slot { return slot{f.Tuple[i], choose(i < f.MinItems, required, optional)} }
-	for i := range max(len(a.Tuple), len(b.Tuple)) {
-		switch at := at.then("[" + strconv.Itoa(i) + "]"); {
-		case i >= len(b.Tuple):
-			c.report(at, different|retyped, "removed")
-		case i >= len(a.Tuple) && a.Items != nil:
-			c.report(at, different, "added, where the further items began")
-		case i >= len(a.Tuple):
-			c.reportAdded(at, i < b.MinItems)
-		default:
-			c.later(at, position(a, i), position(b, i))
-		}
-	}
-	c.compareRest(at.then("[]"), a.Items, b.Items)
-}
-
-func (c *comparison) reportAdded(at *path, isRequired bool) {
-	if c.input {
-		c.report(at, choose(isRequired, narrower, addition), "added, %s", choose(isRequired, "required", "optional"))
-	} else {
-		c.report(at, addition, "added")
-	}
-}
-
-// compareRest compares the members or items that have no place of their own.
-func (c *comparison) compareRest(at *path, a, b *schema.Schema) {
-	switch {
-	case a != nil && b != nil:
-		c.later(at, slot{Schema: *a}, slot{Schema: *b})
-	case a != nil:
-		c.report(at, narrower|retyped, "others are no longer described")
-	case b != nil:
-		c.report(at, addition, "others are now described")
-	}
 }
