@@ -164,7 +164,7 @@ func (x *exchange) answer(c challenge) (bool, error) {
 			return true, nil
 		}
 	}
-	if x.grants == maxGrants {
+	if x.grants == maxGrants || x.onlyProbeMayBeRefused(c) {
 		return false, nil
 	}
 	next, err := x.authorizeShared(x.req.Context(), demand{c, x.req.Method, x.held, x.renewed || x.held == x.useless.Load()})
@@ -178,4 +178,10 @@ func (x *exchange) answer(c challenge) (bool, error) {
 	}
 	x.held, x.renewed, x.renewErr = next, false, nil
 	return true, nil
+}
+
+// onlyProbeMayBeRefused reports whether a token that cannot be renewed may still be good: some
+// gateways answer 401 to a method that they do not know. The session's next request will tell.
+func (x *exchange) onlyProbeMayBeRefused(c challenge) bool {
+	return x.req.Header.Get("Mcp-Method") == "server/discover" && c.code == "" && x.held != nil && !x.renewable(x.held) && !x.held.due()
 }

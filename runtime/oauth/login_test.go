@@ -321,3 +321,20 @@ func TestMistakesInOptions(t *testing.T) {
 		t.Errorf("got %v, want ErrInvalidURL", err)
 	}
 }
+
+func TestAGatewayThatRefusesOnlyTheProbe(t *testing.T) {
+	for _, noRefresh := range []bool{false, true} {
+		p := &oauthtest.Provider{NoRefresh: noRefresh}
+		w := newWorld(t, p, p.Protect, intercept(func(w http.ResponseWriter, r *http.Request) bool {
+			probe := r.Header.Get("Mcp-Method") == "server/discover"
+			if probe {
+				w.WriteHeader(http.StatusUnauthorized)
+			}
+			return probe
+		}))
+		must(t, w.use(w.person()))
+		must(t, w.use(w.person()))
+		must(t, w.use(w.program()))
+		w.expect("authorize", 1)
+	}
+}
