@@ -177,7 +177,7 @@ func TestListenIsRenewedWhenTheServerEndsIt(t *testing.T) {
 
 func TestSubscriptionThatIsRefused(t *testing.T) {
 	overCases(t, map[string]script{
-		"handshake era":     {"resources/subscribe": func(x *exchange) { x.fail(runtime.CodeMethodNotFound, "no") }},
+		"handshake era":     {"resources/subscribe": failing(runtime.CodeMethodNotFound, "no")},
 		"listen is lacking": {discover: discovered},
 		"not granted": {discover: discovered, listen: func(x *exchange) {
 			onListen(x, "notifications/subscriptions/acknowledged", `,"notifications":{}`)
@@ -196,13 +196,7 @@ func TestSubscriptionThatIsRefused(t *testing.T) {
 func TestSubscribingOnALinkThatBreaksMeanwhile(t *testing.T) {
 	overCases(t, map[string]script{
 		handshake: {"resources/subscribe": firstTime((*exchange).drop)},
-		stateless: {discover: discovered, listen: func(x *exchange) {
-			if x.n == 1 {
-				x.drop()
-			} else {
-				acknowledge(x)
-			}
-		}},
+		stateless: {discover: discovered, listen: firstThen((*exchange).drop, acknowledge)},
 	}, func(t *testing.T, steps script) {
 		_, err := play(t, mcptest.WebSocket, steps).connect().Subscribe(guard(t), "depot://a", func(string) {})
 		must(t, err)
@@ -273,18 +267,10 @@ func TestFeedRefusedOnlyForNow(t *testing.T) {
 }
 
 func TestSubscriptionThatCannotBeRestoredIsReported(t *testing.T) {
-	onlyOnce := func(grant func(*exchange)) func(*exchange) {
-		return func(x *exchange) {
-			if x.n == 1 {
-				grant(x)
-			} else {
-				x.fail(runtime.CodeInvalidParams, "that bay is gone")
-			}
-		}
-	}
+	gone := failing(runtime.CodeInvalidParams, "that bay is gone")
 	overCases(t, map[string]script{
-		handshake: {"resources/subscribe": onlyOnce((*exchange).usual)},
-		stateless: {discover: discovered, listen: onlyOnce(acknowledge)},
+		handshake: {"resources/subscribe": firstThen((*exchange).usual, gone)},
+		stateless: {discover: discovered, listen: firstThen(acknowledge, gone)},
 	}, func(t *testing.T, steps script) {
 		logger, warnings := withWarnings()
 		session := play(t, mcptest.WebSocket, steps).connect(logger)

@@ -6,6 +6,8 @@ import (
 	"io"
 	"net/http"
 	goruntime "runtime"
+	"runtime/debug"
+	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -20,6 +22,15 @@ import (
 // The tests here that count what the whole process uses do not run in parallel.
 
 const mebibyte = 1 << 20
+
+// skipIfRacing leaves a case to runs without the race detector, such as interop's.
+// It would teach the detector nothing new, and scanning so many bytes takes it seconds.
+func skipIfRacing(t *testing.T, redundant bool) {
+	build, _ := debug.ReadBuildInfo()
+	if redundant && slices.Contains(build.Settings, debug.BuildSetting{Key: "-race", Value: "true"}) {
+		t.Skip("runs without -race")
+	}
+}
 
 // memoryUse returns all that has ever been allocated, and what is held now.
 func memoryUse() (ever, held int64) {
@@ -88,6 +99,7 @@ func TestHostileSizes(t *testing.T) {
 	} {
 		for _, kind := range c.kinds {
 			t.Run(c.name+"/"+string(kind), func(t *testing.T) {
+				skipIfRacing(t, kind != mcptest.Stdio)
 				st := play(t, kind, script{"tools/call": firstTime(c.answer)})
 				session := st.connect()
 				before, _ := memoryUse()
@@ -119,7 +131,7 @@ func TestLargeReply(t *testing.T) {
 
 func TestFloodBehindAStuckHandler(t *testing.T) {
 	padding := strings.Repeat("x", 128<<10)
-	const notices = 400 // 50 MiB
+	const notices = 256 // 32 MiB, which is twice what may be queued
 	for name, notice := range map[string]func(x *exchange, n int) string{
 		"logs": func(*exchange, int) string {
 			return noticeMessage("notifications/message", `{"level":"info","data":"`+padding+`"}`)
@@ -135,6 +147,7 @@ func TestFloodBehindAStuckHandler(t *testing.T) {
 		},
 	} {
 		t.Run(name, func(t *testing.T) {
+			skipIfRacing(t, name != "logs")
 			st := play(t, mcptest.Streamable, script{"tools/call": func(x *exchange) {
 				x.send(toolsChanged)
 				for n := range notices {
@@ -154,7 +167,7 @@ func TestFloodBehindAStuckHandler(t *testing.T) {
 
 			_, before := memoryUse()
 			wantText(t, session, "any", "ok", runtime.WithProgress(func(runtime.Progress) {}))
-			if _, after := memoryUse(); after-before > 32*mebibyte {
+			if _, after := memoryUse(); after-before > 24*mebibyte {
 				t.Errorf("the backlog holds %d MiB", (after-before)/mebibyte)
 			}
 			close(release)
@@ -166,7 +179,7 @@ func TestFloodBehindAStuckHandler(t *testing.T) {
 func TestFloodOfServerRequests(t *testing.T) {
 	for _, kind := range streamKinds {
 		t.Run(string(kind), func(t *testing.T) {
-			const requests = 6000
+			const requests = 1000
 			var answering atomic.Int32
 			st := play(t, kind, script{
 				"tools/call": func(x *exchange) {

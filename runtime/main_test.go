@@ -83,6 +83,12 @@ func guardOne(t *testing.T) (ctx context.Context, done func()) {
 	}
 }
 
+// expiring returns a context that times out when the test says so.
+func expiring(t *testing.T) (ctx context.Context, expire func()) {
+	ctx, cancel := context.WithCancelCause(guard(t))
+	return ctx, func() { cancel(context.DeadlineExceeded) }
+}
+
 var errHung = errors.New("the test ran out of patience")
 
 func await[T any](t *testing.T, ch <-chan T, what string) T {

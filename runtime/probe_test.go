@@ -77,7 +77,7 @@ func TestProbeAnsweredLateByAStatelessServer(t *testing.T) {
 func TestProbeRefusedWithAnyOrdinaryError(t *testing.T) {
 	overKinds(t, allKinds, func(t *testing.T, kind mcptest.Kind) {
 		for _, code := range []int{-32600, -32601, -32602, -32603, -32000, -32001, 1} {
-			st := play(t, kind, script{discover: func(x *exchange) { x.fail(code, "no") }})
+			st := play(t, kind, script{discover: failing(code, "no")})
 			wantWorking(t, st.connect(), handshake)
 		}
 	})
@@ -208,13 +208,7 @@ func TestProbeRefusedForItsVersion(t *testing.T) {
 		}
 	}
 	overKinds(t, []mcptest.Kind{mcptest.WebSocket, mcptest.StreamableJSON}, func(t *testing.T, kind mcptest.Kind) {
-		once := play(t, kind, script{discover: func(x *exchange) {
-			if x.n == 1 {
-				refusal(`["2026-07-28"]`)(x)
-				return
-			}
-			discovered(x)
-		}})
+		once := play(t, kind, script{discover: firstThen(refusal(`["2026-07-28"]`), discovered)})
 		wantWorking(t, once.connect(), stateless)
 
 		always := play(t, kind, script{discover: refusal(`["2026-07-28"]`)})

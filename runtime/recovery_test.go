@@ -81,13 +81,7 @@ func TestIdleSessionReconnectsOnlyWhenUsed(t *testing.T) {
 
 func TestListingIsRetriedAfterALostLink(t *testing.T) {
 	overKinds(t, webKinds, func(t *testing.T, kind mcptest.Kind) {
-		st := play(t, kind, script{"tools/list": func(x *exchange) {
-			if x.n == 1 {
-				x.drop()
-			} else {
-				x.reply(toolPage(``, "a"))
-			}
-		}})
+		st := play(t, kind, script{"tools/list": firstThen((*exchange).drop, replying(toolPage(``, "a")))})
 		equal(t, "tools", listedTools(t, st.connect()), []string{"a"})
 	})
 }
@@ -317,7 +311,7 @@ func TestToolErrorsThatLookLikeRequestsToResend(t *testing.T) {
 	overCases(t, map[string]int{"-32020": runtime.CodeHeaderMismatch, "-32022": runtime.CodeUnsupportedVersion, "-32042": runtime.CodeURLElicitationRequired},
 		func(t *testing.T, code int) {
 			for _, kind := range []mcptest.Kind{mcptest.WebSocket, mcptest.StreamableJSON} {
-				st := play(t, kind, script{"tools/call": func(x *exchange) { x.fail(code, "paid, but no receipt was printed") }})
+				st := play(t, kind, script{"tools/call": failing(code, "paid, but no receipt was printed")})
 				session := st.connect(runtime.WithElicitation(answerStay))
 				equal(t, "code", wantAs[*runtime.RPCError](t, callError(t, session, "pay")).Code, code)
 				st.wantCount("tools/call", 1)

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/mcpgen/mcpgen/runtime"
 	"github.com/mcpgen/mcpgen/runtime/mcptest"
@@ -52,8 +51,7 @@ func TestStrayRepliesAreIgnored(t *testing.T) {
 
 func TestEveryReplyStampedZero(t *testing.T) {
 	overKinds(t, linkKinds, func(t *testing.T, kind mcptest.Kind) {
-		ctx, cancel := context.WithCancel(guard(t))
-		defer cancel()
+		answered := inbox[bool]()
 		st := play(t, kind, script{
 			"initialize": func(x *exchange) {
 				if x.id == "0" {
@@ -61,10 +59,18 @@ func TestEveryReplyStampedZero(t *testing.T) {
 				}
 				x.usual()
 			},
-			"tools/call": func(x *exchange) { x.send(resultMessage("0", textJSON("ok"))) },
+			"tools/call": func(x *exchange) {
+				x.send(resultMessage("0", textJSON("ok")))
+				answered <- true
+			},
 		})
 		session := st.connect()
-		_, err := session.CallTool(ctx, "any", nil, runtime.WithTimeout(2*time.Second))
+		ctx, expire := expiring(t)
+		call := callInBackground(ctx, session, "any")
+		await(t, answered, "the reply")
+		must(t, session.Ping(guard(t))) // whose reply comes after that one
+		expire()
+		err := await(t, call, "the call")
 		wantIs(t, err, context.DeadlineExceeded)
 		wantMention(t, err, "match")
 	})

@@ -183,7 +183,7 @@ func TestSessionIDStaysOutOfErrorsAndLogs(t *testing.T) {
 
 func TestCredentialsInAResourceURI(t *testing.T) {
 	t.Parallel()
-	session, uri := play(t, mcptest.WebSocket, script{"resources/subscribe": func(x *exchange) { x.fail(1, "no") }}).connect(), "postgres://driver:"+secret+"@db/bays"
+	session, uri := play(t, mcptest.WebSocket, script{"resources/subscribe": failing(1, "no")}).connect(), "postgres://driver:"+secret+"@db/bays"
 	_, err := session.ReadResource(guard(t), uri)
 	wantDiscreet(t, err)
 	_, err = session.Subscribe(guard(t), uri, func(string) {})

@@ -85,6 +85,12 @@ func (st *stage) connect(opts ...runtime.Option) *runtime.Session {
 	return connectOver(st.t, st.transport(), opts...)
 }
 
+func (st *stage) speaks() string {
+	st.mu.Lock()
+	defer st.mu.Unlock()
+	return st.version
+}
+
 // count returns how often a method or an event has come.
 func (st *stage) count(step string) int {
 	st.mu.Lock()
@@ -112,10 +118,7 @@ func (st *stage) receive(x *exchange, data []byte) {
 	}
 	x.raw, x.id, x.method, x.params = data, string(m.ID), m.Method, m.Params
 
-	st.mu.Lock()
-	version := cmp.Or(x.text("_meta", "io.modelcontextprotocol/protocolVersion"), x.text("protocolVersion"), st.version)
-	st.mu.Unlock()
-	record(st.t, version, data)
+	record(st.t, cmp.Or(x.text("_meta", "io.modelcontextprotocol/protocolVersion"), x.text("protocolVersion"), st.speaks()), data)
 	st.run(x, cmp.Or(m.Method, onResponse))
 }
 
@@ -162,6 +165,10 @@ const everyCapability = `{"tools":{"listChanged":true},"resources":{"subscribe":
 func (x *exchange) usual() {
 	switch x.step {
 	case "initialize":
+		if x.stage.speaks() == stateless { // the probe was answered, but slowly
+			x.fail(runtime.CodeMethodNotFound, "initialize is gone")
+			return
+		}
 		x.greet(handshake, everyCapability)
 	case "tools/list":
 		x.reply(`{"tools":[]}`)
@@ -211,15 +218,21 @@ func (x *exchange) discover(capabilities string) {
 	x.reply(`{"resultType":"complete","supportedVersions":["2026-07-28"],"capabilities":` + capabilities + `,"ttlMs":0,"cacheScope":"public"}`)
 }
 
-// firstTime acts on the step's first turn, and as usual on later ones.
-func firstTime(act func(*exchange)) func(*exchange) {
+// firstThen acts in one way on the step's first turn, and in another on later ones.
+func firstThen(first, later func(*exchange)) func(*exchange) {
 	return func(x *exchange) {
 		if x.n == 1 {
-			act(x)
+			first(x)
 		} else {
-			x.usual()
+			later(x)
 		}
 	}
+}
+
+func firstTime(act func(*exchange)) func(*exchange) { return firstThen(act, (*exchange).usual) }
+
+func failing(code int, message string) func(*exchange) {
+	return func(x *exchange) { x.fail(code, message) }
 }
 
 func replying(result string) func(*exchange) { return func(x *exchange) { x.reply(result) } }

@@ -183,7 +183,7 @@ func TestHeaderMismatchRefreshesTheSchema(t *testing.T) {
 
 func TestCallDoesNotNeedAListing(t *testing.T) {
 	overCases(t, map[string]func(*exchange){
-		"method not found": func(x *exchange) { x.fail(runtime.CodeMethodNotFound, "no") },
+		"method not found": failing(runtime.CodeMethodNotFound, "no"),
 		"forbidden":        responding(403, "text/plain", "this key may only call"),
 		"broken":           responding(500, "text/plain", "one tool's schema does not serialise"),
 	}, func(t *testing.T, refuse func(*exchange)) {

@@ -244,11 +244,14 @@ func TestChildThatExitsAtOnce(t *testing.T) {
 func TestSilentChildIsReportedWithItsStderr(t *testing.T) {
 	t.Parallel()
 	st := play(t, mcptest.Stdio, script{
-		onStart:      func(x *exchange) { x.stderr("Ok to proceed? (y)\n") },
-		discover:     (*exchange).hold,
+		discover:     func(x *exchange) { x.stderr("Ok to proceed? (y)\n") },
 		"initialize": (*exchange).hold,
 	})
-	err := connectError(t, st.transport(), runtime.WithConnectTimeout(4*time.Second))
+	ctx, expire := expiring(t)
+	_, err := runtime.Connect(ctx, runtime.Stdio(st.command(), runtime.WithStderr(writerFunc(func(p []byte) (int, error) {
+		expire()
+		return len(p), nil
+	}))), runtime.WithConnectTimeout(0))
 	wantIs(t, err, context.DeadlineExceeded)
 	wantMention(t, err, "Ok to proceed?")
 }

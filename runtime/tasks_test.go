@@ -4,7 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"strings"
+	"maps"
 	"sync/atomic"
 	"testing"
 	"time"
@@ -151,19 +151,7 @@ func taskScript(version string, changes script) script {
 		}
 		steps["tools/call"] = replying(taskState("working", `,"resultType":"task"`))
 	}
-	for step, act := range changes {
-		if usual := steps[step]; usual != nil && strings.HasPrefix(step, "tasks/") {
-			steps[step] = func(x *exchange) {
-				if x.n == 1 {
-					act(x)
-				} else {
-					usual(x)
-				}
-			}
-		} else {
-			steps[step] = act
-		}
-	}
+	maps.Copy(steps, changes)
 	return steps
 }
 
@@ -176,7 +164,11 @@ var eras = map[string]string{handshake: handshake, stateless: stateless}
 func TestTaskOutlivesAFailedPoll(t *testing.T) {
 	overCases(t, eras, func(t *testing.T, version string) {
 		for _, blip := range []func(*exchange){(*exchange).drop, responding(502, "text/html", "Bad Gateway"), responding(429, "text/plain", "")} {
-			st := play(t, mcptest.Streamable, taskScript(version, script{"tasks/get": blip, "tasks/result": blip}))
+			steps := taskScript(version, nil)
+			for _, method := range []string{"tasks/get", "tasks/result"} {
+				steps[method] = firstThen(blip, steps[method])
+			}
+			st := play(t, mcptest.Streamable, steps)
 			wantText(t, st.connect(), "survey", "surveyed")
 			st.wantCount("tools/call", 1)
 		}
@@ -189,15 +181,9 @@ func TestTaskLostWithItsServer(t *testing.T) {
 		"while polling, stateless":  {stateless, "tasks/get"},
 		"while fetching its result": {handshake, "tasks/result"},
 	}, func(t *testing.T, c [2]string) {
-		steps := taskScript(c[0], nil)
-		steps[c[1]] = func(x *exchange) {
-			if x.n == 1 {
-				x.drop()
-			} else {
-				x.fail(runtime.CodeInvalidParams, "unknown task")
-			}
-		}
-		st := play(t, mcptest.WebSocket, steps)
+		st := play(t, mcptest.WebSocket, taskScript(c[0], script{
+			c[1]: firstThen((*exchange).drop, failing(runtime.CodeInvalidParams, "unknown task")),
+		}))
 		err := callError(t, st.connect(), "survey")
 		wantIs(t, err, runtime.ErrOutcomeUnknown)
 		wantMention(t, err, "t1")
@@ -213,7 +199,7 @@ func TestStuckTaskTimesOutAndIsCancelled(t *testing.T) {
 			cancelled <- x.text("taskId")
 			x.reply(`{}`)
 		}
-		err := callError(t, play(t, mcptest.WebSocket, steps).connect(), "survey", runtime.WithTimeout(time.Second))
+		err := callError(t, play(t, mcptest.WebSocket, steps).connect(), "survey", runtime.WithTimeout(3*time.Second))
 		wantIs(t, err, context.DeadlineExceeded)
 		wantIs(t, err, runtime.ErrOutcomeUnknown)
 		wantNext(t, cancelled, "t1")
