@@ -287,10 +287,10 @@ func TestConnectToSomethingThatIsNoServer(t *testing.T) {
 	}
 }
 
-func transportsTo(addr string, opts ...runtime.HTTPOption) []runtime.Transport {
+func transportsTo(addr string) []runtime.Transport {
 	return []runtime.Transport{
-		runtime.URL("http://"+addr, opts...), runtime.StreamableHTTP("http://"+addr, opts...),
-		runtime.SSE("http://"+addr, opts...), runtime.WebSocket("ws://"+addr, opts...),
+		runtime.URL("http://"+addr), runtime.StreamableHTTP("http://"+addr),
+		runtime.SSE("http://"+addr), runtime.WebSocket("ws://"+addr),
 	}
 }
 

@@ -118,7 +118,7 @@ func soak(t *testing.T, transport runtime.Transport, ledger string, strike func(
 				} else if number%length == length/2 {
 					r.measureHeap()
 				}
-				r.call(number, fault)
+				_ = r.call(number, fault) // the audit judges it
 			}
 		})
 	}

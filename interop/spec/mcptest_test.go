@@ -87,6 +87,7 @@ func inquisitiveServer(version string) *mcptest.Server {
 	return server
 }
 
+//nolint:staticcheck // Sampling and roots are deprecated, and still in every revision.
 func officialClient(progressed chan<- string, changed chan<- struct{}) *mcp.Client {
 	client := mcp.NewClient(&mcp.Implementation{Name: "official", Version: "1"}, &mcp.ClientOptions{
 		CreateMessageHandler: func(context.Context, *mcp.CreateMessageRequest) (*mcp.CreateMessageResult, error) {
