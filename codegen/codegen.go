@@ -15,6 +15,9 @@ import (
 // Header is the first line of every generated Go file.
 const Header = emit.Header
 
+// IsFileName reports whether [Generate] can give a Go file this name.
+func IsFileName(name string) bool { return emit.FileNames.MatchString(name) }
+
 // Input is everything that generation depends on.
 type Input struct {
 	Catalog *introspect.Catalog

@@ -12,7 +12,6 @@ import (
 	"github.com/mcpgen/mcpgen/codegen/internal/lock"
 	"github.com/mcpgen/mcpgen/codegen/internal/model"
 	"github.com/mcpgen/mcpgen/codegen/internal/names"
-	"github.com/mcpgen/mcpgen/internal/jsonfile"
 	"github.com/mcpgen/mcpgen/introspect"
 	"github.com/mcpgen/mcpgen/runtime"
 )
@@ -29,7 +28,7 @@ func Generate(in Input) (*Output, error) {
 		return nil, err
 	}
 	g := generator{Input: in, settings: settings, out: &Output{}}
-	pkg, err := g.model(cmp.Or(in.Catalog, &introspect.Catalog{}))
+	pkg, err := g.model(cmp.Or(in.Catalog, &introspect.Catalog{}).Sorted())
 	if err != nil {
 		return nil, err
 	}
@@ -64,14 +63,6 @@ func (g *generator) warn(kind, name, message string) {
 // distinct drops, from a sorted listing, what has no name and all but the first of each name.
 func distinct[T any](g *generator, kind string, listing []T, name func(T) string) []T {
 	var kept []T
-	text := func(entry T) string { data, _ := jsonfile.Encode(entry); return string(data) }
-	listing = slices.SortedFunc(slices.Values(listing), func(a, b T) int {
-		if name(a) != name(b) {
-			return cmp.Compare(name(a), name(b))
-		}
-		return cmp.Compare(text(a), text(b))
-	})
-	listing = slices.CompactFunc(listing, func(a, b T) bool { return name(a) == name(b) && text(a) == text(b) })
 	for i, entry := range listing {
 		switch {
 		case name(entry) == "":
@@ -116,7 +107,7 @@ func (g *generator) model(c *introspect.Catalog) (*model.Package, error) {
 
 func (g *generator) tools(listing []runtime.Tool) (tools []*model.Tool, errs []error) {
 	unclaimed := maps.Clone(g.Outputs)
-	listing = slices.DeleteFunc(slices.Clone(listing), func(t runtime.Tool) bool {
+	listing = slices.DeleteFunc(listing, func(t runtime.Tool) bool {
 		delete(unclaimed, t.Name)
 		return !g.settings.keeps(t.Name)
 	})

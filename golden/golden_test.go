@@ -114,7 +114,13 @@ func TestOutput(t *testing.T) {
 	for _, c := range generateAll(t) {
 		t.Run(c.name, func(t *testing.T) {
 			for _, f := range c.output.Files {
-				if formatted, err := format.Source(f.Content); f.Name != codegen.LockFile && !bytes.Equal(formatted, f.Content) {
+				if f.Name == codegen.LockFile {
+					continue
+				}
+				if !codegen.IsFileName(f.Name) {
+					t.Errorf("%s would not be recognised as generated", f.Name)
+				}
+				if formatted, err := format.Source(f.Content); !bytes.Equal(formatted, f.Content) {
 					t.Errorf("%s is not as gofmt leaves it: %v", f.Name, err)
 				}
 			}

@@ -114,6 +114,10 @@ func (d *Document) members(form *Form, parts, hints []*Node) {
 	for name := range required {
 		declared[name] = slices.Clip(declared[name])
 	}
+	// What "if" says of a member is a test, not its type.
+	for name := range d.conditionalMembers(subschemas(parts, "if")) {
+		declared[name] = slices.Clip(declared[name])
+	}
 	d.steps += len(declared)
 	for _, name := range slices.Sorted(maps.Keys(declared)) {
 		m := Member{Name: name, Required: required[name], Schema: d.schemaOf(declared[name]...), Undescribed: declared[name] == nil}

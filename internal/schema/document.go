@@ -36,12 +36,14 @@ type Document struct {
 	synthetic map[string]*Node
 }
 
-// A Problem is a defect of a schema that costs one node its type.
+// A Problem is a defect of a schema, which usually costs one node its type.
 type Problem struct {
 	// Pointer is the JSON pointer of the node in the schema as it was served.
 	Pointer string
 	// Message says what is wrong, with the server's text quoted.
 	Message string
+	// Repaired says that the node has a type after all, from a guess at what was meant.
+	Repaired bool
 }
 
 // Parse reads a schema. No bytes, or null, allow anything. It fails only on
@@ -58,7 +60,7 @@ func Parse(raw []byte) (*Document, error) {
 	}
 	d := &Document{shapes: map[string]*Shape{}, forms: map[string]*Form{}, synthetic: map[string]*Node{}}
 	p := newParser(d, served)
-	d.root = p.node(served, location{})
+	d.root = p.node(p.unnest(served))
 	p.resolveRefs()
 	d.loosened = d.loosened || len(d.Problems) > 0
 	if p.tooDeep {

@@ -59,7 +59,7 @@ func (n *Node) has(keywords ...string) bool {
 // The keywords that bear on a Go type, by what they describe.
 var (
 	objectKeywords      = []string{"properties", "additionalProperties", "patternProperties", "unevaluatedProperties"}
-	conditionalKeywords = []string{"then", "else", "dependentSchemas"}
+	conditionalKeywords = []string{"if", "then", "else", "dependentSchemas"}
 	arrayKeywords       = []string{"items", "prefixItems", "unevaluatedItems"}
 	valueKeywords       = []string{"enum", "const"}
 	unionKeywords       = []string{"oneOf", "anyOf"}

@@ -1,7 +1,9 @@
 package schema
 
 import (
+	"maps"
 	"net/url"
+	"slices"
 	"strconv"
 	"strings"
 )
@@ -75,6 +77,8 @@ func (p *parser) resolveRefs() {
 		target, problem := p.target(r)
 		if target == nil {
 			p.report(from.Pointer, "%s %.200s %s", r.keyword, Literal(r.value), problem)
+			// What its other keywords say may be a small part of the whole.
+			maps.DeleteFunc(from.Keywords, func(keyword string, _ any) bool { return !slices.Contains(annotationKeywords, keyword) })
 			continue
 		}
 		from.ref, target.referenced = target, true

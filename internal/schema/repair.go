@@ -44,6 +44,17 @@ func (p *parser) types(n *Node, value any) {
 	}
 }
 
+// unnest returns the real root of a schema that was put, whole, where its properties belong.
+func (p *parser) unnest(served any) (any, location) {
+	root, _ := served.(map[string]any)
+	inner, _ := root["properties"].(map[string]any)
+	if _, ok := inner["properties"].(map[string]any); !ok || inner["type"] != "object" {
+		return served, location{}
+	}
+	p.Problems = append(p.Problems, Problem{Pointer: "/properties", Message: "this is a whole schema, not a list of properties", Repaired: true})
+	return inner, location{pointer: "/properties"}
+}
+
 // plainKeyword returns the value of a keyword that holds no schema, if it can be used.
 func plainKeyword(keyword string, value any) (any, bool) {
 	text, isText := value.(string)

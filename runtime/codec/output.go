@@ -2,6 +2,7 @@ package codec
 
 import (
 	"bytes"
+	"cmp"
 	"reflect"
 	"slices"
 )
@@ -14,6 +15,9 @@ type Output struct {
 	Member string
 	// Quoted means that the member is a string, and the output is the JSON inside it.
 	Quoted bool
+	// TextMember, if set, is the lone string member of the structured content,
+	// which the result's text stands in for.
+	TextMember string
 	// Undeclared means that the server gives no schema, so the output may or
 	// may not come inside a lone member.
 	Undeclared bool
@@ -70,12 +74,15 @@ func isComposite(data []byte) bool {
 // text returns all its text, and found is the JSON in that text, if any. A
 // server that wraps its output may write the text with or without the wrapper.
 func (o Output) DecodeText(text func() string, found []byte) error {
-	if o.Member != "" {
-		if name, value, ok := loneMember(found); ok && name == o.Member && (!o.Quoted || value[0] == '"') {
-			return o.Decode(found)
-		}
+	wrapper := cmp.Or(o.Member, o.TextMember)
+	if name, value, ok := loneMember(found); ok && wrapper != "" && name == wrapper && (value[0] == '"' || !o.Quoted && o.TextMember == "") {
+		return o.Decode(found)
 	}
-	if p, ok := o.Slot.target.(*string); ok && !o.Quoted && (o.Member != "" || o.Undeclared) {
+	if o.TextMember != "" {
+		structured, _ := Append(nil, map[string]any{o.TextMember: text()}) // a string always encodes
+		return o.Decode(structured)
+	}
+	if p, ok := o.Slot.target.(*string); ok && o.Undeclared {
 		*p = text()
 		return nil
 	}

@@ -2,6 +2,7 @@ package codec
 
 import (
 	"bytes"
+	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -36,6 +37,12 @@ type trial struct {
 type fit struct {
 	doubts  int   // departures that decoding tolerates, such as unknown enum values
 	dropped []int // ascending offsets of the values that it would not write back
+	nulls   int   // optional members that were null, which it would write back as absent
+}
+
+// better reports whether f is closer to the value than other.
+func (f fit) better(other fit) bool {
+	return cmp.Or(cmp.Compare(f.doubts, other.doubts), cmp.Compare(len(f.dropped), len(other.dropped)), cmp.Compare(f.nulls, other.nulls)) < 0
 }
 
 type unionAt struct {
@@ -108,8 +115,12 @@ func (c *Coder) choose(variants []Variant) (choice int, decoded bool) {
 			}
 		}
 		f, ok := c.try(v.slot)
-		if ok && f.doubts == 0 && (len(f.dropped) == 0 || i == byTag && !rivalled(variants, i)) {
-			c.trial.dropped = append(c.trial.dropped, f.dropped...)
+		// A map keeps every null, but that makes it no better than a struct that describes them.
+		if _, isMap := v.slot.shape.(entries); isMap && choice != noVariant {
+			f.nulls += best.nulls
+		}
+		if ok && f.doubts == 0 && (len(f.dropped)+f.nulls == 0 || i == byTag && !rivalled(variants, i)) {
+			c.trial.dropped, c.trial.nulls = append(c.trial.dropped, f.dropped...), c.trial.nulls+f.nulls
 			return i, true
 		}
 		c.pos = start
@@ -118,7 +129,7 @@ func (c *Coder) choose(variants []Variant) (choice int, decoded bool) {
 			continue
 		}
 		fits = append(fits, f)
-		if choice == noVariant || f.doubts < best.doubts || f.doubts == best.doubts && len(f.dropped) < len(best.dropped) {
+		if choice == noVariant || f.better(best) {
 			choice, best = i, f
 		}
 	}
@@ -174,7 +185,7 @@ func (c *Coder) drop() {
 // weighNull counts a null that m would not write back against the variant on trial.
 func (c *Coder) weighNull(m *Member) {
 	if _, kept := m.slot.target.(threeState); m.role == optional && !kept {
-		c.trial.dropped = append(c.trial.dropped, c.pos)
+		c.trial.nulls++
 	} else if m.role == required && !m.slot.nullable {
 		c.trial.doubts++
 	}

@@ -99,9 +99,12 @@ func positions(d *model.Decl) []jen.Code {
 	return list
 }
 
+// variants lists maps last: of two variants that fit, the codec takes the first, and a map fits almost anything.
 func variants(d *model.Decl) []jen.Code {
 	list := []jen.Code{jen.List(text(d.Name), jen.Id("&v.Raw"))}
-	for _, f := range d.Fields {
+	isMap := func(f *model.Field) bool { return f.Type.Kind == model.Map }
+	isOther := func(f *model.Field) bool { return !isMap(f) }
+	for _, f := range append(slices.DeleteFunc(slices.Clone(d.Fields), isMap), slices.DeleteFunc(slices.Clone(d.Fields), isOther)...) {
 		if f.Tag.Literal != "" {
 			list = append(list, codec("Tagged").Call(text(f.Name), fieldSlot(f), text(f.Tag.Key), text(f.Tag.Literal)))
 		} else {
@@ -124,6 +127,9 @@ func toolCodecs(t *model.Tool) []jen.Code {
 	}
 	if t.OutputQuoted {
 		settings = append(settings, jen.Id("Quoted: true"))
+	}
+	if t.OutputText != "" {
+		settings = append(settings, jen.Id("TextMember:").Add(text(t.OutputText)))
 	}
 	if t.OutputUndeclared {
 		settings = append(settings, jen.Id("Undeclared: true"))

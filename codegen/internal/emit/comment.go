@@ -3,7 +3,6 @@ package emit
 import (
 	"go/doc/comment"
 	"regexp"
-	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -158,12 +157,8 @@ func disarm(line string) string {
 // reformat applies gofmt's rewriting of doc comments until it settles, which
 // can take it more than one pass.
 func reformat(lines []string) []string {
-	const passes = 4
-	for range passes {
-		if !slices.ContainsFunc(lines, func(line string) bool { return line != "" && (line[0] == ' ' || line[0] == '\t' || line[0] == '[') }) &&
-			len(lines) < 4 {
-			break
-		}
+	const passes = 8
+	for i := 0; i < passes && len(lines) > 0; i++ {
 		var parser comment.Parser
 		var printer comment.Printer
 		text := strings.Join(lines, "\n") + "\n"

@@ -41,6 +41,8 @@ func origin(d *model.Decl, m *model.Method) string {
 	switch {
 	case d.Def != "":
 		return fmt.Sprintf("%s is the server's %s definition.", d.Name, quote(d.Def))
+	case d.Shared:
+		return d.Name + " is a shape that several tools use. Each place has an alias of it, which still fits if the server changes that place alone."
 	case d.Parent == nil:
 		return fmt.Sprintf("%s is part of the output of [Client.%s].", d.Name, m.Name)
 	case d.Via == nil:

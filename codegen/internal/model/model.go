@@ -42,6 +42,8 @@ type Tool struct {
 	// OutputQuoted says that it is a string with the output's JSON inside.
 	OutputMember string
 	OutputQuoted bool
+	// OutputText is the output's only member, if that is a string that holds no known JSON.
+	OutputText string
 	// OutputUndeclared says that the type is the user's, for a tool with no output schema.
 	OutputUndeclared bool
 	Pager            *Pager
@@ -142,6 +144,8 @@ type Decl struct {
 	Name string
 	// Same is the type that this one is an alias of, or nil.
 	Same *Decl
+	// Shared marks a name that belongs to no one place, for a struct that several tools use.
+	Shared bool
 	// Parent and Via are the type and field through which an inline type is first reached.
 	Parent *Decl
 	Via    *Field

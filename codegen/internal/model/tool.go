@@ -34,13 +34,15 @@ func (t *Tool) modelOutput(served, learned json.RawMessage, choices Choices) []R
 	member, isLoneString := declared.doc.LoneString()
 	bound, isBound := choices.OutputType(t.ID)
 	if isLoneString && (isBound || learned != nil) {
-		t.OutputMember, t.OutputQuoted = member, true
+		t.OutputMember, t.OutputQuoted = member, !isBound || bound != GoType{Name: "string"}
+	}
+	if isLoneString && !t.OutputQuoted {
+		t.OutputText = member
 	}
 	t.OutputUndeclared = !isDeclared
 	switch {
 	case isBound:
 		t.Output = bound.model()
-		t.OutputQuoted = t.OutputQuoted && t.Output.Kind != String
 		return nil
 	case learned != nil && (!isDeclared || isLoneString):
 		b := newBuilder(t.ID, "outputs.json#", learned, choices)
@@ -106,10 +108,11 @@ func (b *builder) remarks() []Remark {
 	})
 	var remarks []Remark
 	for _, p := range slices.Compact(problems) {
-		remarks = append(remarks, Remark{
-			Pointer: b.pointer + p.Pointer,
-			Message: fmt.Sprintf("%s; using any. Correct it %s, or bind a type in mcpgen.yaml.", p.Message, b.source()),
-		})
+		message := fmt.Sprintf("%s; using any. Correct it %s, or bind a type in mcpgen.yaml.", p.Message, b.source())
+		if p.Repaired {
+			message = fmt.Sprintf("%s; reading it as what it seems to mean. Correct it %s.", p.Message, b.source())
+		}
+		remarks = append(remarks, Remark{Pointer: b.pointer + p.Pointer, Message: message})
 	}
 	return remarks
 }

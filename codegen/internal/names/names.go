@@ -110,7 +110,7 @@ func (n *namer) methods(scopeName, suffix string, methods []*model.Method) {
 		m.Completers = make([]string, len(m.Params.Fields))
 		for i, f := range m.Params.Fields {
 			completers = append(completers, &claim{
-				key: "complete " + m.Name + " " + f.Key, candidates: []string{"Complete" + m.Name + part(f.Key)}, name: &m.Completers[i],
+				key: "complete " + m.Name + " " + f.Key, candidates: []string{"Complete" + overlap(m.Name, part(f.Key))}, name: &m.Completers[i],
 			})
 		}
 	}

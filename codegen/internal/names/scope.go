@@ -23,6 +23,8 @@ type claim struct {
 	rank int
 	// shy claims that tie for a name all pass it up, since it would not tell them apart.
 	shy bool
+	// optional claims go without a name rather than take a numbered one.
+	optional bool
 	// Claims with one class other than 0 are for one type, and may share a name.
 	class int
 	name  *string
@@ -71,7 +73,7 @@ func (s *scope) grant(claims []*claim) error {
 		for _, c := range fresh {
 			if round < len(c.candidates) {
 				trying = append(trying, c)
-			} else {
+			} else if !c.optional {
 				s.grantNumbered(c)
 			}
 		}

@@ -70,6 +70,7 @@ func (n *namer) types(pkg *model.Package) {
 		}
 		n.grant(n.pkg, claims)
 	}
+	n.nameShared(inline, classes)
 	n.constants(n.distribute(classes))
 }
 
@@ -96,7 +97,7 @@ func (n *namer) walkAll(pkg *model.Package) (fixed []*claim) {
 		for _, m := range group.methods {
 			if m.Params != nil {
 				key := m.Name + "/" + strings.ToLower(group.kind)
-				ask(&m.Params.Name, key, m.Name+group.kind+"Params")
+				ask(&m.Params.Name, key, overlap(m.Name, group.kind+"Params"), m.Name+group.kind+"Params")
 				fixed[len(fixed)-1].rank = 1
 				n.walk(&model.Type{Kind: model.Named, Decl: m.Params}, place{method: m, key: key})
 			}
@@ -251,7 +252,7 @@ func (n *namer) distribute(classes map[*model.Decl]int) []*model.Decl {
 		}
 		declared[d.Name] = true
 		decls, p.method.Decls = append(decls, d), append(p.method.Decls, d)
-		if first := canonical[classes[d]]; first == nil || first.Def == "" && d.Def != "" {
+		if first := canonical[classes[d]]; first == nil || standing(d) > standing(first) {
 			canonical[classes[d]] = d
 		}
 	}
@@ -261,6 +262,19 @@ func (n *namer) distribute(classes map[*model.Decl]int) []*model.Decl {
 		}
 	}
 	return decls
+}
+
+// standing orders the names of one type by how well they suit all its places.
+func standing(d *model.Decl) int {
+	switch {
+	case d.Rename.Name == d.Name:
+		return 3
+	case d.Def != "":
+		return 2
+	case d.Shared:
+		return 1
+	}
+	return 0
 }
 
 // constants names enum values and the constructors of unions.
