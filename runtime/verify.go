@@ -15,13 +15,19 @@ type DriftError struct {
 	Changes []string
 }
 
+const notListed = "not listed"
+
 func (e *DriftError) Error() string {
 	const shown = 10
 	list := strings.Join(e.Changes[:min(len(e.Changes), shown)], "; ")
 	if more := len(e.Changes) - shown; more > 0 {
 		list += fmt.Sprintf("; and %d more", more)
 	}
-	return "the server has changed since this client was generated: " + list + "; run mcpgen again"
+	remedy := "generate the client again"
+	if strings.Contains(list, notListed) {
+		remedy += ", or add the roots, sampling or elicitation handler without which a server may hide a tool"
+	}
+	return "the server no longer suits this client: " + list + "; " + remedy
 }
 
 // Verify lists the tools of the server behind c, and returns a [*DriftError] if a client generated
@@ -46,7 +52,7 @@ func Verify(ctx context.Context, c Caller, builtFor []Tool) error {
 	for _, was := range builtFor {
 		is, exists := offered[was.Name]
 		if !exists {
-			changes = append(changes, fmt.Sprintf("tool %q: removed", was.Name))
+			changes = append(changes, fmt.Sprintf("tool %q: %s", was.Name, notListed))
 			continue
 		}
 		for _, f := range slices.Concat(drift.Input(was.InputSchema, is.InputSchema), drift.Output(was.OutputSchema, is.OutputSchema)) {

@@ -36,7 +36,7 @@ func TestVerify(t *testing.T) {
 	want := []string{
 		`tool "stricter": input.id: is now required, which changes its Go type`,
 		`tool "stricter": output.n: type changed from integer to number`,
-		`tool "gone": removed`,
+		`tool "gone": not listed`,
 	}
 	err := runtime.Verify(t.Context(), session, builtFor)
 	if drift, ok := errors.AsType[*runtime.DriftError](err); !ok || !slices.Equal(drift.Changes, want) {

@@ -186,6 +186,9 @@ func (c *learnCommand) review(name string, calls int, earlier, schema json.RawMe
 	for _, line := range lines {
 		c.con.printf("  %-*s  %s", width, line.Path, line.Type)
 	}
+	if slices.ContainsFunc(lines, func(line learn.Line) bool { return strings.HasSuffix(line.Path, ".*") }) {
+		c.con.printf(`A * stands for keys that may be data. To make one a field, add it to "properties" in %s.`, project.OutputsFile)
+	}
 	if earlier != nil {
 		with := func(output json.RawMessage) *introspect.Catalog {
 			return &introspect.Catalog{Tools: []runtime.Tool{{Name: name, OutputSchema: output}}}

@@ -50,7 +50,12 @@ func TestShapes(t *testing.T) {
 		{"members of all items", `[{"id":1},{"name":"a"}]`, ". array; .[] object; .[].id integer; .[].name string"},
 		{"styles of name", `{"htmlURL":"","HTTPStatus":"","_links":"","@type":"","sha256":"","address_line2":"","content-type":""}`,
 			". object; .@type string; .HTTPStatus string; ._links string; .address_line2 string; .content-type string; .htmlURL string; .sha256 string"},
-		{"strange words in a record", `{"id":1,"flavour":"a","vegan":true}`, ". object; .flavour string; .id integer; .vegan boolean"},
+		{"a strange word among known ones", `{"id":1,"name":"a","ok":true,"flavour":"b"}`, ". object; .flavour string; .id integer; .name string; .ok boolean"},
+		{"strange words in every record", `[{"id":1,"flavour":"a","vegan":true},{"id":2,"flavour":"b","vegan":true}]`,
+			". array; .[] object; .[].flavour string; .[].id integer; .[].vegan boolean"},
+		{"like records under ordinary words", `{"max":{"role":"a"},"page":{"role":"b"},"support":{"role":"c"}}`, ". map; .* object; .*.role string"},
+		{"an ordinary word that is a value too", `{"max":{"id":1,"login":"Max"}}`, ". map; .* object; .*.id integer; .*.login string"},
+		{"packages", `{"cookie":"1","debug":"1","send":"1","content-type":"1","qs":"1","depd":"1"}`, ". map; .* string"},
 		{"tag that names a member", `{"type":"paragraph","paragraph":{"text":"a"}}`, ". object; .paragraph object; .paragraph.text string; .type string"},
 		{"twin members", `{"author":{"name":"a"},"committer":{"name":"b"}}`,
 			". object; .author object; .author.name string; .committer object; .committer.name string"},
@@ -94,6 +99,10 @@ func TestKeysThatAreDataAreNotStored(t *testing.T) {
 			`{"total":2,"scores":{%q:1,"admin":2,"hubot":1}}`,
 			`[{"votes":{%[1]q:1}},{"votes":{%[1]q:2}}]`,
 			`{"count":1,%[1]q:{"login":%[1]q}}`,
+			`{"max":{"id":1},"page":{"id":2},%q:{"id":3}}`,
+			`{"total":1,"updated":"a","ok":true,%q:{"age":1}}`,
+			`{"hubot":"a",%q:1}`,
+			`[{"date":"a","hubot":1,%[1]q:2},{"date":"b","hubot":1,%[1]q:2}]`,
 		} {
 			reply := fmt.Sprintf(layout, key)
 			if schema := infer(t, "", reply); strings.Contains(string(schema), key) || strings.Contains(string(schema), "hubot") {
@@ -113,12 +122,12 @@ func TestOrdinaryWordsAsKeysOfAnIndex(t *testing.T) {
 }
 
 func TestArgumentsAndPublishedNames(t *testing.T) {
-	sample := Sample{Args: json.RawMessage(`{"who":"Octocat"}`), Reply: json.RawMessage(`{"octocat":true,"dew":{"dewpoint":1}}`)}
+	sample := Sample{Args: json.RawMessage(`{"who":"Octocat"}`), Reply: json.RawMessage(`{"id":1,"name":"a","size":1,"octocat":true,"dewpoint":1}`)}
 	schema, err := Infer(nil, []Sample{sample}, []string{"get_dewpoint"})
 	if err != nil {
 		t.Fatal(err)
 	}
-	if got, want := outline(t, schema), ". object; .dew object; .dew.dewpoint integer; .* boolean"; got != want {
+	if got, want := outline(t, schema), ". object; .dewpoint integer; .id integer; .name string; .size integer; .* boolean"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
 }

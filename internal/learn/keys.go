@@ -88,13 +88,16 @@ func (j *keyJudge) knows(word string) bool {
 	return slices.ContainsFunc(stems(word), func(stem string) bool { return common[stem] || j.words[stem] })
 }
 
-// tally counts the keys of one object whose values are of one JSON kind.
+// tally counts keys by verdict.
 type tally [isName + 1]int
 
 func (t tally) doubtful() int { return t[isData] + t[isOpaque] }
 
-// keyed reports whether the keys are mostly data.
-func (t tally) keyed() bool { return t.doubtful() > 0 && t.doubtful() >= t[isLikely]+t[isName] }
+// keyed reports whether so many keys are doubtful that the rest may be data too.
+func (t tally) keyed() bool {
+	others := t[isLikely] + t[isName]
+	return t.doubtful() > 0 && t.doubtful() >= others || t.doubtful() > 1 && 3*t.doubtful() >= others
+}
 
 // dataKeys returns the keys of members that must not be stored at p.
 func (j *keyJudge) dataKeys(p place, members map[string][]any) map[string]bool {
@@ -116,12 +119,12 @@ func (j *keyJudge) dataKeys(p place, members map[string][]any) map[string]bool {
 	delete(byKind, "null")
 	uniform := len(byKind) <= 1
 	_, wasMap := p.schema["additionalProperties"].(object)
-	// With no sure name among them, "dev_kit" and "ops_zed" could be anything.
-	isMap := len(declared) == 0 && (wasMap || uniform && (all.keyed() || all[isName] == 0 || namesIndex(p.member)))
+	isMap := len(declared) == 0 && (wasMap || uniform && j.looksLikeMap(p.member, members, all))
 
 	data := map[string]bool{}
 	for key, v := range verdicts {
-		group, typed := byKind[firstKind(members[key])]
+		kind := firstKind(members[key])
+		group, typed := byKind[kind]
 		if !typed || uniform {
 			group = all
 		}
@@ -129,14 +132,54 @@ func (j *keyJudge) dataKeys(p place, members map[string][]any) map[string]bool {
 		case isMap || v == isData:
 			data[key] = true
 		case v == isName:
-		case group[isData] > 0 || group.keyed() && group.doubtful() > 1:
+		case group[isData] > 0 || group.doubtful() > 1 && group.keyed():
 			data[key] = true
-		case v == isOpaque:
-			// Only a record, whose members differ in kind, vouches for a strange word.
-			data[key] = uniform || wasMap
+		case v == isLikely:
+			data[key] = uniform && all.doubtful() > 0
+		default:
+			// Only a record, whose members differ in kind, vouches for a strange
+			// word: by having it time and again, or among many known ones.
+			vouched := len(members[key]) > 1 || kind != "object" && all[isName] > 2*all.doubtful()
+			data[key] = uniform || wasMap || !vouched
 		}
 	}
 	return data
+}
+
+// looksLikeMap judges an object whose values are all of one kind.
+func (j *keyJudge) looksLikeMap(member string, members map[string][]any, keys tally) bool {
+	echoed := true
+	for key := range members {
+		echoed = echoed && j.values[strings.ToLower(key)]
+	}
+	// With no sure name among them, "dev_kit" and "ops_zed" could be anything.
+	if echoed || keys.keyed() || keys[isName] == 0 || namesIndex(member) {
+		return true
+	}
+	// Two like records may be an author and a committer. More are entries.
+	return (len(members) > 2 || keys[isName] < len(members)) && alike(members)
+}
+
+// alike reports whether all the values are objects with half their keys in common.
+func alike(members map[string][]any) bool {
+	var records []object
+	keys := 0
+	for _, values := range members {
+		for _, value := range values {
+			if record, isRecord := value.(object); isRecord {
+				records, keys = append(records, record), keys+len(record)
+			} else if value != nil {
+				return false
+			}
+		}
+	}
+	shared := 0
+	for _, values := range membersOf(records) {
+		if len(values) == len(records) {
+			shared += len(records)
+		}
+	}
+	return shared > 0 && 2*shared >= keys
 }
 
 // namesIndex reports whether a member's name says that it is keyed by data.
@@ -146,7 +189,7 @@ func namesIndex(member string) bool {
 		return false
 	}
 	last := words[len(words)-1]
-	return people[last] || len(words) > 1 && slices.Contains([]string{"by", "per"}, words[len(words)-2])
+	return indexes[last] || len(words) > 1 && slices.Contains([]string{"by", "per"}, words[len(words)-2])
 }
 
 // measures reports whether a member's name is that of a quantity which may

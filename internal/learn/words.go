@@ -13,9 +13,10 @@ import (
 var commonWords string
 
 var (
-	common     = wordSet(commonWords)
-	sequenced  = wordSet("address line street level h p x y v")
-	people     = wordSet("users usernames members authors owners accounts people contributors assignees players customers employees logins")
+	common    = wordSet(commonWords)
+	sequenced = wordSet("address line street level h p x y v")
+	indexes   = wordSet(`accounts assignees authors contributors customers dependencies employees env environment headers
+		labels logins members owners people players tags usernames users variables`)
 	quantities = wordSet(`amount average avg balance confidence cost distance duration elapsed fee lat latitude lng lon
 		longitude mean median percent percentage price probability rate rating ratio score similarity speed temperature weight`)
 )
