@@ -158,10 +158,10 @@ func (c *comparison) compareForms(at *path, a, b *schema.Form) {
 // refinement says how the values change between forms of different Go types.
 func refinement(a, b *schema.Form) effect {
 	covers := func(wide, narrow *schema.Form) bool {
-		switch {
-		case wide.Kind == schema.Object:
+		switch wide.Kind {
+		case schema.Object:
 			return isMap(wide) && wide.Extra.Shape().Open
-		case wide.Kind == schema.Array:
+		case schema.Array:
 			return wide.Tuple == nil && wide.Items.Shape().Open
 		default:
 			return (wide.Enum == nil || wide.Suggested) && wide.Format == "" && wide.Kind >= narrow.Kind

@@ -56,14 +56,14 @@ func tagKey(f *schema.Form) string {
 func labelKey(f *schema.Form) string { return cmp.Or(f.Label, f.Def) }
 
 func contentKey(f *schema.Form) string {
-	key := typeName(f) + tagKey(f)
+	parts := []string{typeName(f), tagKey(f)}
 	for _, m := range f.Members {
-		key += " " + m.Name
+		parts = append(parts, m.Name)
 	}
 	if f.Items != nil {
-		key += " of " + side{forms: f.Items.Shape().Forms}.String()
+		parts = append(parts, side{forms: f.Items.Shape().Forms}.String())
 	}
-	return key
+	return strings.Join(parts, " ")
 }
 
 func requiredKey(f *schema.Form) string {

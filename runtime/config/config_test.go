@@ -55,7 +55,7 @@ func TestEditors(t *testing.T) {
 	for name, value := range (settings{"HOME": home, "USERPROFILE": home, "TOKEN": "t0k", "MCP_INPUT_API_KEY": "k3y"}) {
 		t.Setenv(name, value)
 	}
-	write(t, root, ".env", "# note\nexport A=file\nB='two words'\nC=pa$SWORD\nD=file\n")
+	write(t, root, ".env", "# note\rB='two words'\rexport A=file\nC=pa$SWORD\nD=file\n")
 
 	for _, tc := range []struct {
 		name, dir, file, text string

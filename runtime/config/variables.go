@@ -124,7 +124,7 @@ func readEnvFile(path string) (map[string]string, error) {
 		return nil, err
 	}
 	const dollar = "\x00" // textfile admits no NUL
-	settings, err := godotenv.Unmarshal(strings.ReplaceAll(string(text), "$", dollar) + "\n")
+	settings, err := godotenv.Unmarshal(strings.NewReplacer("$", dollar, "\r", "\n").Replace(string(text)) + "\n")
 	if _, nameless := settings[""]; err != nil || nameless {
 		// The library's message quotes the file, secrets included.
 		return nil, fmt.Errorf("%s has a line that is not NAME=VALUE, or a quote that is not closed", path)

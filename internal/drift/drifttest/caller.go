@@ -34,11 +34,11 @@ func callerOf(api goapi.API) []byte {
 			fmt.Fprintf(&body, "var _ = (*%s)(new(%s))\n", export.Type, name)
 		}
 	}
-	source := "package client\n"
+	source := []byte("package client\n")
 	for _, path := range importPaths {
 		if strings.Contains(body.String(), path[strings.LastIndexByte(path, '/')+1:]+".") {
-			source += fmt.Sprintf("import %q\n", path)
+			source = fmt.Appendf(source, "import %q\n", path)
 		}
 	}
-	return []byte(source + body.String())
+	return append(source, body.String()...)
 }
