@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,7 +11,7 @@ import (
 type Node struct {
 	// Pointer is the node's JSON pointer in the schema as it was served.
 	Pointer string
-	// Def is the node's name under $defs or definitions, if it is there.
+	// Def is the node's name under $defs or definitions, if a person gave it one there.
 	Def string
 	// Keywords holds decoded JSON, except that subschemas are *Node, []*Node or
 	// map[string]*Node. "type" is always a list. References are not in it.
@@ -21,6 +22,15 @@ type Node struct {
 	referenced    bool
 	never         bool    // the schema false
 	otherPatterns []*Node // patternProperties whose patterns do not compile
+}
+
+// anonymous matches the names that schema libraries make up for shared parts.
+var anonymous = regexp.MustCompile(`^(__schema|def-?)?\d+$`)
+
+func (n *Node) define(name string) {
+	if !anonymous.MatchString(name) {
+		n.Def = name
+	}
 }
 
 // Text returns a keyword's string, or "".

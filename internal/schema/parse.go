@@ -82,7 +82,7 @@ func (p *parser) keyword(n *Node, keyword string, object map[string]any, at loca
 		p.refs = append(p.refs, reference{from: n, keyword: keyword, value: value, base: at.base})
 	case "$defs", "definitions":
 		for name, def := range p.children(named, keyword, at) {
-			def.Def = name
+			def.define(name)
 		}
 	case "type":
 		p.types(n, value)

@@ -113,7 +113,7 @@ func (p *parser) target(r reference) (_ *Node, problem string) {
 		}
 		if value, ok := follow(p.served, pointer); ok {
 			n := p.node(value, location{pointer: pointer, base: resource})
-			n.Def = pointerUnescaper.Replace(pointer[strings.LastIndexByte(pointer, '/')+1:])
+			n.define(pointerUnescaper.Replace(pointer[strings.LastIndexByte(pointer, '/')+1:]))
 			return n, ""
 		}
 	}

@@ -127,7 +127,7 @@ func (c *Coder) missing(m *Member, step string) {
 		c.descend() // a default may lack a member with a default, without end
 		c.within([]byte(m.literal), m.slot)
 		c.depth--
-		c.trial.doubts++
+		c.doubt()
 	} else {
 		c.report("required, but missing")
 	}

@@ -35,7 +35,7 @@ func Null(_ *struct{}, c *Coder) {
 // An unknown value is kept, but makes a union prefer another variant.
 func (c *Coder) Enum(v interface{ Known() bool }) {
 	if c.trial.active && !v.Known() {
-		c.trial.doubts++
+		c.doubt()
 	}
 }
 

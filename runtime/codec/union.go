@@ -2,7 +2,6 @@ package codec
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"slices"
@@ -22,27 +21,6 @@ func Untagged(name string, s Slot) Variant { return Variant{name: name, slot: s}
 // Tagged is a variant that applies only to objects whose member tag holds the given JSON.
 func Tagged(name string, s Slot, tag, value string) Variant {
 	return Variant{name: name, slot: s, tag: tag, tagValue: value}
-}
-
-// A trial is an attempt to decode a variant. It ends at the first problem.
-type trial struct {
-	active bool
-	fit
-	// choices remembers what nested unions chose, or each level of nesting
-	// would multiply the attempts.
-	choices map[unionAt]int
-}
-
-// A fit measures what a variant made of a value that it could decode.
-type fit struct {
-	doubts  int   // departures that decoding tolerates, such as unknown enum values
-	dropped []int // ascending offsets of the values that it would not write back
-	nulls   int   // optional members that were null, which it would write back as absent
-}
-
-// better reports whether f is closer to the value than other.
-func (f fit) better(other fit) bool {
-	return cmp.Or(cmp.Compare(f.doubts, other.doubts), cmp.Compare(len(f.dropped), len(other.dropped)), cmp.Compare(f.nulls, other.nulls)) < 0
 }
 
 type unionAt struct {
@@ -86,8 +64,8 @@ func (c *Coder) Union(name string, raw *json.RawMessage, variants ...Variant) {
 		}
 	}
 	if choice == noVariant {
-		c.trial.doubts++
 		*raw = bytes.Clone(c.readRaw())
+		c.doubt()
 	} else if !c.halted {
 		c.Value(variants[choice].slot)
 	}
@@ -119,8 +97,10 @@ func (c *Coder) choose(variants []Variant) (choice int, decoded bool) {
 		if _, isMap := v.slot.shape.(entries); isMap && choice != noVariant {
 			f.nulls += best.nulls
 		}
-		if ok && f.doubts == 0 && (len(f.dropped)+f.nulls == 0 || i == byTag && !rivalled(variants, i)) {
-			c.trial.dropped, c.trial.nulls = append(c.trial.dropped, f.dropped...), c.trial.nulls+f.nulls
+		if ok && f.doubts == nil && (len(f.dropped)+f.nulls == 0 || i == byTag && !rivalled(variants, i)) {
+			if c.trial.active {
+				c.trial.dropped, c.trial.nulls = append(c.trial.dropped, f.dropped...), c.trial.nulls+f.nulls
+			}
 			return i, true
 		}
 		c.pos = start
@@ -150,45 +130,6 @@ func rivalled(variants []Variant, i int) bool {
 		}
 	}
 	return false
-}
-
-// losesTo reports whether f drops a value that an equally sound fit keeps.
-func (f fit) losesTo(other fit) bool {
-	return other.doubts == f.doubts && slices.ContainsFunc(f.dropped, func(pos int) bool {
-		_, both := slices.BinarySearch(other.dropped, pos)
-		return !both
-	})
-}
-
-// try decodes s, giving up at the first problem.
-func (c *Coder) try(s Slot) (f fit, ok bool) {
-	if c.halted {
-		return f, false
-	}
-	outer, depth := c.trial, c.depth
-	c.trial.active, c.trial.fit = true, fit{}
-	c.Value(s)
-	f, ok = c.trial.fit, !c.halted
-	c.trial.active, c.trial.fit = outer.active, outer.fit
-	c.halted, c.depth, c.rejected = c.err != nil, depth, 0
-	return f, ok
-}
-
-// drop skips a value that has no place in the Go type.
-func (c *Coder) drop() {
-	if c.peek(); c.trial.active {
-		c.trial.dropped = append(c.trial.dropped, c.pos)
-	}
-	c.readRaw()
-}
-
-// weighNull counts a null that m would not write back against the variant on trial.
-func (c *Coder) weighNull(m *Member) {
-	if _, kept := m.slot.target.(threeState); m.role == optional && !kept {
-		c.trial.nulls++
-	} else if m.role == required && !m.slot.nullable {
-		c.trial.doubts++
-	}
 }
 
 var null = []byte("null")

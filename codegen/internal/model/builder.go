@@ -3,7 +3,6 @@ package model
 import (
 	"encoding/json"
 	"fmt"
-	"regexp"
 
 	"github.com/mcpgen/mcpgen/internal/schema"
 )
@@ -72,14 +71,8 @@ func (b *builder) problem(s schema.Schema, format string, args ...any) {
 	b.problems = append(b.problems, schema.Problem{Pointer: s.Pointer(), Message: fmt.Sprintf(format, args...)})
 }
 
-// anonymousDef matches the names that schema libraries make up for shared parts.
-var anonymousDef = regexp.MustCompile(`^(__schema|def-?)?\d+$`)
-
 // declare returns the named type for a form or shape. Fill runs later, if the type is new.
 func (b *builder) declare(source any, kind DeclKind, def string, at place, fill func(*Decl, place)) *Type {
-	if anonymousDef.MatchString(def) {
-		def = ""
-	}
 	d := b.existing(source, def, at)
 	if d == nil {
 		d = b.newDecl(kind, def, &at)

@@ -14,7 +14,7 @@ func (b *builder) union(shape *schema.Shape, at place) *Type {
 		for _, form := range shape.Forms {
 			at.doc = Doc{Text: branchDescription(form)}
 			f := &Field{Presence: Optional, Type: b.formType(form, form.Def, at), Doc: at.doc}
-			if label := cmp.Or(form.Def, form.Label); label != "" && !anonymousDef.MatchString(label) {
+			if label := cmp.Or(form.Def, form.Label); label != "" {
 				f.Labels = []string{label}
 			}
 			d.Fields = append(d.Fields, f)

@@ -25,8 +25,8 @@ type claim struct {
 	shy bool
 	// optional claims go without a name rather than take a numbered one.
 	optional bool
-	// Claims with one class other than 0 are for one type, and may share a name.
-	class int
+	// Claims with one share other than "" are for one thing, and may have one name.
+	share string
 	name  *string
 }
 
@@ -107,7 +107,7 @@ func (s *scope) contest(claims []*claim, want func(*claim) (name string, insists
 }
 
 func (c *claim) shares(other *claim) bool {
-	return c == other || c.class != 0 && c.class == other.class
+	return c == other || c.share != "" && c.share == other.share
 }
 
 // strongest prefers the lowest rank, then the type with the most claims.
@@ -115,12 +115,14 @@ func strongest(group []*claim) *claim {
 	if len(group) == 1 {
 		return group[0]
 	}
-	support := map[int]int{}
+	support := map[string]int{}
 	for _, c := range group {
-		support[c.class]++
+		if c.share != "" {
+			support[c.share]++
+		}
 	}
 	return slices.MinFunc(group, func(a, b *claim) int {
-		return cmp.Or(cmp.Compare(a.rank, b.rank), cmp.Compare(support[b.class], support[a.class]), cmp.Compare(a.key, b.key))
+		return cmp.Or(cmp.Compare(a.rank, b.rank), cmp.Compare(support[b.share], support[a.share]), cmp.Compare(a.key, b.key))
 	})
 }
 

@@ -3,6 +3,7 @@ package names
 import (
 	"regexp"
 	"slices"
+	"strconv"
 
 	"github.com/mcpgen/mcpgen/codegen/internal/model"
 )
@@ -36,7 +37,7 @@ func (n *namer) nameShared(inline []*place, classes map[*model.Decl]int) {
 		}
 		d := *p.decl
 		d.Name, d.Shared, d.Rename, classes[&d] = "", true, model.Choice{}, s.class
-		claims = append(claims, &claim{key: key, candidates: []string{exported(s.word)}, class: s.class, optional: true, name: &d.Name})
+		claims = append(claims, &claim{key: key, candidates: []string{exported(s.word)}, share: "shared " + strconv.Itoa(s.class), optional: true, name: &d.Name})
 		places = append(places, &place{decl: &d, method: p.method})
 	}
 	n.grant(n.pkg, claims)
