@@ -2,7 +2,6 @@ package drift
 
 import (
 	"cmp"
-	"regexp"
 	"strings"
 
 	"github.com/mcpgen/mcpgen/internal/schema"
@@ -13,13 +12,9 @@ func isNamed(f *schema.Form) bool {
 	return isEnum(f) || f.Tuple != nil || f.Kind == schema.Object && !isMap(f)
 }
 
-var anonymousDef = regexp.MustCompile(`^(__schema|def-?)?\d+$`)
-
-func named(def string) string { return choose(anonymousDef.MatchString(def), "", def) }
-
 // compareDefinitions compares the $defs entries that a Go type is named after.
 func (c *comparison) compareDefinitions(at *path, before, after string) {
-	if before, after = named(before), named(after); before != after {
+	if before != after {
 		c.report(at, retyped, "moved from %s to %s, so its Go name changes", whereDefined(before), whereDefined(after))
 	}
 }
@@ -41,7 +36,7 @@ func identity(f *schema.Form) string {
 		}
 	}
 	if f.Kind == schema.Object && !isMap(f) {
-		return "object " + cmp.Or(strings.Join(tags, " ")+named(f.Def), strings.Join(required, " "))
+		return "object " + cmp.Or(strings.Join(tags, " ")+f.Def, strings.Join(required, " "))
 	}
 	if f.Tuple == nil && f.Items != nil {
 		if items := f.Items.Shape().Forms; len(items) == 1 && items[0].Kind < schema.Array && !isEnum(items[0]) {

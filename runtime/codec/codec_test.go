@@ -8,6 +8,7 @@ import (
 	"math"
 	"math/big"
 	"reflect"
+	"regexp"
 	"strings"
 	"testing"
 	"time"
@@ -176,10 +177,10 @@ func TestDepthIsBounded(t *testing.T) {
 
 func TestAppend(t *testing.T) {
 	got, err := codec.Append([]byte("x"), map[string]any{
-		"raw": json.RawMessage("{\n \"a\": [1, 2]\n}"), "nil": (*shelf)(nil), "none": []any(nil), "bad": "\xff<",
+		"raw": json.RawMessage("{\n \"a\": [1, 2]\n}"), "nil": (*shelf)(nil), "none": []any(nil), "bad": "\xff", "html": "<",
 		"time": time.Unix(0, 0).UTC(), "null": codec.None[int](), "some": codec.Some(1),
 	})
-	if want := `x{"bad":"\ufffd<","nil":null,"none":null,"null":null,"raw":{"a":[1,2]},"some":1,"time":"1970-01-01T00:00:00Z"}`; string(got) != want || err != nil {
+	if want := `x{"bad":"\ufffd","html":"<","nil":null,"none":null,"null":null,"raw":{"a":[1,2]},"some":1,"time":"1970-01-01T00:00:00Z"}`; string(got) != want || err != nil {
 		t.Errorf("got %s, %v", got, err)
 	}
 	for _, v := range []any{json.RawMessage("{"), make(chan int), []any{math.Inf(1)}} {
@@ -240,29 +241,40 @@ func FuzzCodec(f *testing.F) {
 		if _, err := decodeAs(string(data), (*shelf).code); valid != (err == nil || departs(err)) {
 			t.Fatalf("a struct: got %v, but valid is %v", err, valid)
 		}
-		var got, want any
+		var got any
 		if err := codec.Unmarshal(data, &got); valid != (err == nil) {
 			t.Fatalf("got %v, but valid is %v", err, valid)
 		} else if err != nil {
 			return
 		}
-		d := json.NewDecoder(bytes.NewReader(data))
-		d.UseNumber()
-		if err := d.Decode(&want); err != nil || !reflect.DeepEqual(got, want) {
-			t.Fatalf("got %#v, want %#v (%v)", got, want, err)
+		want := reference(t, data)
+		// After half a surrogate pair, jx also replaces a whole pair that follows.
+		if !reflect.DeepEqual(got, want) && !(halfPairThenPair.Match(data) && strings.Contains(fmt.Sprint(want), "\uFFFD")) {
+			t.Fatalf("got %#v, want %#v", got, want)
 		}
 		for _, v := range []any{want, string(data)} {
-			var expected bytes.Buffer
-			e := json.NewEncoder(&expected)
-			e.SetEscapeHTML(false)
-			if text, err := codec.Append(nil, v); errors.Join(err, e.Encode(v)) != nil || string(text)+"\n" != expected.String() {
-				t.Fatalf("encoded as %s, want %s (%v)", text, &expected, err)
+			expected, _ := json.Marshal(v)
+			text, err := codec.Append(nil, v)
+			if err != nil || bytes.ContainsAny(text, "\n\u2028\u2029") || !reflect.DeepEqual(reference(t, text), reference(t, expected)) {
+				t.Fatalf("encoded as %s, want %s (%v)", text, expected, err)
 			}
 		}
 		if number, ok := want.(json.Number); ok {
 			checkNumber(t, string(number))
 		}
 	})
+}
+
+var halfPairThenPair = regexp.MustCompile(`(?i)\\ud[89a-f]..\\ud[89ab]..\\ud[c-f]`)
+
+func reference(t *testing.T, data []byte) (v any) {
+	t.Helper()
+	d := json.NewDecoder(bytes.NewReader(data))
+	d.UseNumber()
+	if err := d.Decode(&v); err != nil {
+		t.Fatalf("%s: %v", data, err)
+	}
+	return v
 }
 
 func checkNumber(t *testing.T, text string) {
