@@ -22,18 +22,26 @@ type secrets struct {
 }
 
 var (
-	credentialName = regexp.MustCompile(`(?i)(token|secret|passw(or)?d|(api|access|private|secret)[-_]?key|authorization|cookie|_pat)$`)
-	plainWord      = regexp.MustCompile(`^[A-Za-z]{0,12}$`)
+	otherSecretName = regexp.MustCompile(`(?i)cookie|signature|(^|[-_])(pat|sig|jwt|pass)$`)
+	// settingName matches the names that only mention a secret, such as AUTH_MODE and SORT_KEY.
+	settingName = regexp.MustCompile(`(?i)[-_](mode|type|method|scheme|header|url|uri|endpoint|file|path|dir|id|name|user|scopes?)$|` +
+		`(project|space|sort|partition|primary|routing|cache)[-_]?key$|author$|keyword|keyspace`)
+	plainWord = regexp.MustCompile(`^[A-Za-z]{0,12}$`)
 )
+
+func namesSecret(name string) bool {
+	return redact.NamesSecret(name) || otherSecretName.MatchString(name)
+}
 
 // add notes the value of a header, a variable or a flag, if it or its name suggests a secret.
 func (s *secrets) add(name, value string) {
 	s.addURL(value)
-	if credentialName.MatchString(name) && !plainWord.MatchString(value[strings.LastIndexByte(value, ' ')+1:]) {
-		s.certain.Add(value)
+	if !namesSecret(name) {
+		return
 	}
-	if namesSecret(name) {
-		s.all.Add(strings.Split(value, "\n")...) // a child's log is masked a line at a time
+	s.all.Add(strings.Split(value, "\n")...) // a child's log is masked a line at a time
+	if !settingName.MatchString(name) && !plainWord.MatchString(value[strings.LastIndexByte(value, ' ')+1:]) {
+		s.certain.Add(value)
 	}
 }
 
@@ -59,7 +67,7 @@ func (s *secrets) addServer(server project.Server) {
 	s.addURL(server.URL)
 	for segment := range strings.SplitSeq(redact.URL(server.URL), "/") {
 		if isPathKey(segment) {
-			s.all.Add(segment)
+			s.add("key", segment)
 		}
 	}
 	for name, value := range server.Headers {
@@ -81,10 +89,6 @@ func (s *secrets) addServer(server project.Server) {
 			s.add(name, value)
 		}
 	}
-}
-
-func namesSecret(name string) bool {
-	return redact.NamesSecret(name) || credentialName.MatchString(name)
 }
 
 var assignment = regexp.MustCompile(`(?s)^([\w-]+)(?:=|: ?)(.*)$`)

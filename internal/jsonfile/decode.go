@@ -32,7 +32,12 @@ func Decode(data []byte) ([]byte, error) {
 	}
 	standard, err := hujson.Standardize(append(text, '\n')) // a comment may end the file
 	if err != nil {
-		return nil, errors.New("it is not valid JSON: " + strings.TrimPrefix(err.Error(), "hujson: "))
+		// The literal that hujson quotes may be a secret.
+		message, _, quoted := strings.Cut(strings.TrimPrefix(err.Error(), "hujson: "), "invalid literal")
+		if quoted {
+			message += "a value is not a number, true, false, null or a well-formed string in double quotes"
+		}
+		return nil, errors.New("it is not valid JSON: " + message)
 	}
 	return standard, nil
 }

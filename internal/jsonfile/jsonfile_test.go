@@ -32,6 +32,14 @@ func TestDecodeSaysWhatIsWrong(t *testing.T) {
 	}
 }
 
+func TestDecodeQuotesNoValue(t *testing.T) {
+	for _, text := range []string{`{"key": s3cr3t}`, `{"key": "s3cr3t\q"}`, `{"key": "s3cr3t`} {
+		if _, err := jsonfile.Decode([]byte(text)); err == nil || strings.Contains(err.Error(), "s3cr3t") {
+			t.Errorf("%s: got %v", text, err)
+		}
+	}
+}
+
 func TestEncodeKeepsOrderAndDigitsAndRespellsStrings(t *testing.T) {
 	got, err := jsonfile.Encode(json.RawMessage(`{"z":[9007199254740993,{},[]],"\u0061":"\u003c\/\u00e9\"` + "\u009b\u202e\U000e0041" + `\u001b\n"}`))
 	want := `{

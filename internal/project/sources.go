@@ -37,11 +37,11 @@ func (f *Folder) readSources() (sources, error) {
 			continue
 		}
 		text, _ := f.read(name) // what cannot be read is not ours, and the compiler will speak of it
-		// A file that the go command ignores is a copy that someone has put aside.
-		built, _ := build.Default.MatchFile(f.Dir, name)
-		if entry.Type().IsRegular() && bytes.HasPrefix(text, []byte(codegen.Header+"\n")) && !strings.ContainsAny(name[:1], "._") {
+		marked := bytes.HasPrefix(text, []byte(codegen.Header+"\n"))
+		// Under any other name, a marked file is someone's copy.
+		if marked && entry.Type().IsRegular() && codegen.IsFileName(name) {
 			s.generated[name] = true
-		} else if built && text != nil && !strings.HasSuffix(name, "_test.go") {
+		} else if built, _ := build.Default.MatchFile(f.Dir, name); built && text != nil && !strings.HasSuffix(name, "_test.go") {
 			s.addUserFile(name, text)
 		}
 	}
