@@ -99,34 +99,29 @@ func (c *learnCommand) learn(ctx context.Context, folder *project.Folder, name s
 	return generate(ctx, c.con, folder, fresh)
 }
 
-// learnable returns the catalogue's tool, once it is sure that what the calls teach can be used.
+// learnable returns the catalogue's tool, unless what the calls teach could not be used.
 func learnable(ctx context.Context, folder *project.Folder, catalog, fresh *introspect.Catalog, name string) (runtime.Tool, error) {
-	plan, err := folder.Plan(ctx, fresh)
-	if err != nil {
-		return runtime.Tool{}, err
-	}
 	var names []string
 	for _, tool := range catalog.Tools {
 		names = append(names, tool.Name)
 	}
 	i := slices.Index(names, name)
-	outputs, _ := textfile.Read(folder.Path(project.OutputsFile)) // opening the folder has checked it
+	if i < 0 {
+		return runtime.Tool{}, fmt.Errorf("%s has no tool %q (if it is new, regenerate first); %s", project.CatalogFile, name, suggestion(name, names))
+	}
+	tool, path := catalog.Tools[i], folder.Path(project.OutputsFile)
+	if text, _ := textfile.Read(path); len(text) > 0 && !json.Valid(text) { // opening the folder has reported worse
+		return tool, fmt.Errorf(`rewriting %s would lose its comments; move them to "description" members, and drop trailing commas`, path)
+	}
+	plan, err := folder.Plan(ctx, fresh)
 	switch {
-	case i < 0:
-		return runtime.Tool{}, fmt.Errorf("the client has no tool %q; %s If the tool is new, regenerate first", name, sentence(suggestion(name, names)))
-	case !plan.Config.Includes(name):
-		return runtime.Tool{}, fmt.Errorf("the client's filters leave tool %q out; include it first", name)
-	case outputs != nil && !json.Valid(outputs):
-		return runtime.Tool{}, fmt.Errorf(`rewriting %s would lose its comments; move them to "description" members, and drop trailing commas`, folder.Path(project.OutputsFile))
+	case err != nil && tool.ReadOnly():
+		// The settings may be waiting for this very output, and a wasted call does no harm.
+		return tool, nil
+	case err == nil && !plan.Config.Includes(name):
+		return tool, fmt.Errorf("the client's filters leave tool %q out; include it first", name)
 	}
-	return catalog.Tools[i], nil
-}
-
-func sentence(text string) string {
-	if strings.HasSuffix(text, "?") {
-		return text
-	}
-	return text + "."
+	return tool, err
 }
 
 // sample makes the calls, and fills in their replies.
