@@ -23,9 +23,9 @@ const shop = `{"tools": [
 	{"name": "shop_buy"}
 ], "resources": [{"uri": "a://terms", "name": "terms"}, {"uri": "a://news", "name": "news"}]}`
 
-func catalogOf(t testing.TB, text string) *introspect.Catalog {
+func shopCatalog(t *testing.T) *introspect.Catalog {
 	t.Helper()
-	c, err := introspect.Parse([]byte(text))
+	c, err := introspect.Parse([]byte(shop))
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -87,7 +87,7 @@ func TestBadSettingsSayWhereAndWhy(t *testing.T) {
 		if config.Package == "" {
 			config.Package = "client"
 		}
-		if _, err := codegen.Generate(codegen.Input{Catalog: catalogOf(t, shop), Config: config}); err == nil || !strings.Contains(err.Error(), want) {
+		if _, err := codegen.Generate(codegen.Input{Catalog: shopCatalog(t), Config: config}); err == nil || !strings.Contains(err.Error(), want) {
 			t.Errorf("got %v, want %s", err, want)
 		}
 	}
@@ -104,7 +104,7 @@ func TestSettingsOutrankTheLock(t *testing.T) {
 		{codegen.Config{Renames: []codegen.Rename{{Target: "shop_list", Name: "Buy"}}}, []string{"ShopBuy", "Buy"}},
 		{codegen.Config{}, []string{"ShopBuy", "ShopList"}},
 	} {
-		out := mustGenerate(t, codegen.Input{Catalog: catalogOf(t, shop), Config: step.config, Lock: lock})
+		out := mustGenerate(t, codegen.Input{Catalog: shopCatalog(t), Config: step.config, Lock: lock})
 		if diff := cmp.Diff(step.want, methodsOf(out)); diff != "" {
 			t.Error(diff)
 		}
@@ -113,7 +113,7 @@ func TestSettingsOutrankTheLock(t *testing.T) {
 }
 
 func TestLockRemembersFlagsAndResources(t *testing.T) {
-	catalog, flags := catalogOf(t, shop), codegen.Flags{Package: "client", Include: []string{"shop_*"}, Fake: true}
+	catalog, flags := shopCatalog(t), codegen.Flags{Package: "client", Include: []string{"shop_*"}, Fake: true}
 	lock := contentOf(mustGenerate(t, codegen.Input{Catalog: catalog, Flags: flags}), codegen.LockFile)
 	if got, err := codegen.ReadFlags(lock); err != nil || !cmp.Equal(got, flags) {
 		t.Errorf("got %+v, %v", got, err)
@@ -128,7 +128,7 @@ func TestLockRemembersFlagsAndResources(t *testing.T) {
 }
 
 func TestLockAsPeopleSaveIt(t *testing.T) {
-	catalog := catalogOf(t, shop)
+	catalog := shopCatalog(t)
 	clean := bytes.ReplaceAll(contentOf(mustGenerate(t, codegen.Input{Catalog: catalog}), codegen.LockFile), []byte(`: "ShopBuy"`), []byte(`: "Purchase"`))
 	wide, _ := binary.Append(nil, binary.LittleEndian, utf16.Encode([]rune("\uFEFF"+string(clean))))
 	for _, lock := range [][]byte{

@@ -1,6 +1,7 @@
 package runtime
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"time"
@@ -39,10 +40,11 @@ type TypedResult[R any] interface {
 func (r *ToolResult) untyped() *ToolResult { return r }
 
 // Call is the body of each generated tool method. Output is nil for a tool
-// with no typed output. With a [*DecodeError], the result is not nil.
+// with no typed output. A result can come with an error: a [*DecodeError], or
+// one that an interceptor returns beside the result.
 func Call[R any, P TypedResult[R]](ctx context.Context, c Caller, name string, params any, output func(*R) codec.Output, opts ...CallOption) (*R, error) {
 	res, err := c.CallTool(ctx, name, params, opts...)
-	if err != nil {
+	if err != nil && (res == nil || res.IsError) {
 		return nil, err
 	}
 	typed := new(R)
@@ -51,9 +53,13 @@ func Call[R any, P TypedResult[R]](ctx context.Context, c Caller, name string, p
 		*untyped = *res
 	}
 	if output == nil {
-		return typed, nil
+		return typed, err
 	}
-	return typed, untyped.decodeOutput(name, output(typed))
+	departure := untyped.decodeOutput(name, output(typed))
+	if err != nil && departure != nil {
+		return typed, errors.Join(err, departure)
+	}
+	return typed, cmp.Or(err, departure)
 }
 
 func (r *ToolResult) decodeOutput(tool string, output codec.Output) error {

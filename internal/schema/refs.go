@@ -68,8 +68,9 @@ func resolve(base *url.URL, ref string) (resource *url.URL, fragment string, ok 
 
 func (p *parser) resolveRefs() {
 	// A target outside the known keywords is parsed on demand, and may add references.
-	for i := 0; i < len(p.refs); i++ {
-		r := p.refs[i]
+	for len(p.refs) > 0 {
+		r := p.refs[0]
+		p.refs = p.refs[1:]
 		from := r.from
 		if inner := p.moved[from]; inner != nil {
 			from = inner

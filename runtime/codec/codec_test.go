@@ -249,7 +249,8 @@ func FuzzCodec(f *testing.F) {
 		}
 		want := reference(t, data)
 		// After half a surrogate pair, jx also replaces a whole pair that follows.
-		if !reflect.DeepEqual(got, want) && !(halfPairThenPair.Match(data) && strings.Contains(fmt.Sprint(want), "\uFFFD")) {
+		excused := halfPairThenPair.Match(data) && strings.Contains(fmt.Sprint(want), "\uFFFD")
+		if !excused && !reflect.DeepEqual(got, want) {
 			t.Fatalf("got %#v, want %#v", got, want)
 		}
 		for _, v := range []any{want, string(data)} {

@@ -191,7 +191,7 @@ func (c *Coder) writeKey(name string) {
 
 func (c *Coder) writeExtraKey(name string, declared []Member) {
 	if find(declared, []byte(name)) != nil {
-		c.fail(errors.New("Extra repeats a declared member; set its field instead")) //nolint:staticcheck // Extra is a field's name.
+		c.fail(errors.New("Extra repeats a declared member; set its field instead"))
 	}
 	c.writeKey(name)
 }

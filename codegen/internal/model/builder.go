@@ -123,8 +123,10 @@ func (b *builder) existing(source any, def string, at place) *Decl {
 
 // finish builds everything that root needs, and simplifies it.
 func (b *builder) finish(root *Type) {
-	for i := 0; i < len(b.queue); i++ {
-		b.queue[i]()
+	for len(b.queue) > 0 {
+		fill := b.queue[0]
+		b.queue = b.queue[1:]
+		fill()
 	}
 	simplifyUnions(root, b.decls)
 	boundSizes(b.decls)

@@ -2,6 +2,8 @@
 // builds has no Go names yet, and holds all that the emitters need.
 package model
 
+import "slices"
+
 // A Package is a client to be generated.
 type Package struct {
 	Name      string
@@ -201,7 +203,7 @@ func (d *Decl) AllFields() []*Field {
 	if d.Extra == nil {
 		return d.Fields
 	}
-	return append(d.Fields[:len(d.Fields):len(d.Fields)], d.Extra)
+	return append(slices.Clip(d.Fields), d.Extra)
 }
 
 // Types returns the types that d is made of.
