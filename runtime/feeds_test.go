@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/mcpgen/mcpgen/runtime"
@@ -280,5 +281,33 @@ func TestSubscriptionThatCannotBeRestoredIsReported(t *testing.T) {
 		if warning := await(t, warnings, "a warning"); !strings.Contains(warning, "that bay is gone") {
 			t.Errorf("the warning is %s", warning)
 		}
+	})
+}
+
+func TestFeedGivenUpInAnOutageReturnsWithTheNextCall(t *testing.T) {
+	overCases(t, eras, func(t *testing.T, version string) {
+		p := newPairing(t, mcptest.Streamable, version)
+		var down atomic.Bool
+		p.server.Middleware = func(next http.Handler) http.Handler {
+			return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+				if down.Load() {
+					http.Error(w, "no upstream", http.StatusBadGateway)
+					return
+				}
+				next.ServeHTTP(w, r)
+			})
+		}
+		logger, warnings := withWarnings()
+		session, updates := p.connect(logger, runtime.WithMaxRetries(2)), inbox[string]()
+		_, err := session.Subscribe(guard(t), "depot://a", into(updates))
+		must(t, err)
+		down.Store(true)
+		p.server.ExpireSessions()
+		await(t, warnings, "the session to give up the feed")
+
+		down.Store(false)
+		wantText(t, session, "hello", "hello")
+		p.server.ResourceUpdated("depot://a/7")
+		awaitUpdate(t, updates, "depot://a/7")
 	})
 }

@@ -264,6 +264,21 @@ func TestURLDetectsTheTransport(t *testing.T) {
 	})
 }
 
+func TestURLFollowsADemandToUpgrade(t *testing.T) {
+	t.Parallel()
+	p := newPairing(t, mcptest.WebSocket, handshake)
+	p.server.Middleware = func(next http.Handler) http.Handler {
+		return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if r.Header.Get("Upgrade") == "" {
+				http.Error(w, "upgrade required", http.StatusUpgradeRequired)
+				return
+			}
+			next.ServeHTTP(w, r)
+		})
+	}
+	wantText(t, connectOver(t, runtime.URL("http"+strings.TrimPrefix(p.start().URL(p.kind), "ws"))), "hello", "hello")
+}
+
 func TestConnectToSomethingThatIsNoServer(t *testing.T) {
 	t.Parallel()
 	page := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
@@ -289,8 +304,8 @@ func TestConnectToSomethingThatIsNoServer(t *testing.T) {
 
 func transportsTo(addr string) []runtime.Transport {
 	return []runtime.Transport{
-		runtime.URL("http://"+addr), runtime.StreamableHTTP("http://"+addr),
-		runtime.SSE("http://"+addr), runtime.WebSocket("ws://"+addr),
+		runtime.URL("http://" + addr), runtime.StreamableHTTP("http://" + addr),
+		runtime.SSE("http://" + addr), runtime.WebSocket("ws://" + addr),
 	}
 }
 

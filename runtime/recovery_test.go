@@ -173,7 +173,8 @@ func TestServerThatIsDownThenBack(t *testing.T) {
 		session := connectOver(t, webTransport(kind, p.start().URL(kind), runtime.WithHTTPClient(client)), runtime.WithMaxRetries(1))
 		down.Store(true)
 		p.server.ExpireSessions()
-		for session.Ping(guard(t)) == nil {
+		if kind != mcptest.Streamable { // whose every POST dials
+			wantIs(t, session.Reconnect(guard(t)), syscall.ECONNREFUSED)
 		}
 
 		err := callError(t, session, "hello")

@@ -284,3 +284,23 @@ func TestTaskHostedByTheClient(t *testing.T) {
 		wantText(t, session, "delegate", "working thought completed")
 	})
 }
+
+func TestTaskHostedByTheClientIsCancelled(t *testing.T) {
+	t.Parallel()
+	p := newPairing(t, mcptest.WebSocket, handshake)
+	p.tool("delegate", func(ctx context.Context, req *mcptest.Request) (string, error) {
+		var created struct{ Task struct{ TaskID string } }
+		var state struct{ Status string }
+		err := req.Ask(ctx, "sampling/createMessage", map[string]any{"task": struct{}{}, "messages": []string{}, "maxTokens": 1}, &created)
+		err = errors.Join(err, req.Ask(ctx, "tasks/cancel", map[string]string{"taskId": created.Task.TaskID}, &state))
+		return state.Status, err
+	})
+	stopped := inbox[bool]()
+	session := p.connect(runtime.WithSampling(func(ctx context.Context, _ *runtime.SamplingRequest) (*runtime.SamplingResult, error) {
+		<-ctx.Done()
+		stopped <- true
+		return nil, ctx.Err()
+	}))
+	wantText(t, session, "delegate", "cancelled")
+	await(t, stopped, "the handler's context to end")
+}

@@ -178,3 +178,21 @@ func TestResponseBodyThatNeverEnds(t *testing.T) {
 		wantIs(t, callError(t, st.connect(), "any", runtime.WithTimeout(time.Second)), runtime.ErrOutcomeUnknown)
 	})
 }
+
+// slowLogin is a transport whose user takes an hour to log in.
+type slowLogin struct{ memory }
+
+func (s slowLogin) Dial(ctx context.Context, r transport.Receiver) (transport.Conn, error) {
+	resume, _ := transport.AwaitUser(ctx)
+	time.Sleep(time.Hour)
+	resume()
+	return s.memory.Dial(ctx, r)
+}
+
+func TestLoggingInDoesNotCountAsConnecting(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		session, err := runtime.Connect(t.Context(), slowLogin{})
+		must(t, err)
+		must(t, session.Close())
+	})
+}
