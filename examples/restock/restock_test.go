@@ -24,7 +24,7 @@ func TestAuthorOrdersWhatIsShort(t *testing.T) {
 		Search: twoBooks,
 		Order: func(_ context.Context, p books.OrderParams) (*books.OrderResult, error) {
 			orders = append(orders, p)
-			return books.FakeText[books.OrderResult]("ordered")
+			return &books.OrderResult{}, nil
 		},
 	}
 	if err := restock.Author(t.Context(), fake.Client(), "Kernighan", 3); err != nil {
