@@ -109,7 +109,7 @@ func checkRoundTrips(t *testing.T, trials []*trial) {
 	for _, tr := range trials {
 		if err := tr.loss(); err != nil && !reported[tr.schema] {
 			reported[tr.schema] = true
-			t.Errorf("%v: %v\nvalue: %.300s", tr, err, marshal(t, tr.value))
+			t.Errorf("%v: %v\nvalue: %.300s\nschema: %.3000s", tr, err, marshal(t, tr.value), marshal(t, tr.doc))
 		}
 	}
 }

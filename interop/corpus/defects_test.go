@@ -12,6 +12,14 @@ var defects = []exception{
 		"smithery-jimpick-mcp-json-db-collection-server connect_json_doc_database_to_cloud",
 		"smithery-samihalawa-visual-ui-debug-agent-mcp batch_screenshot_urls",
 	}},
+	{"the whole schema sits under properties", []string{
+		"smithery-6-mcp-server-rubygems get_gem_owners /inputSchema/properties",
+		"smithery-6-mcp-server-rubygems get_gem_reverse_dependencies /inputSchema/properties",
+		"smithery-6-mcp-server-rubygems get_gem_versions /inputSchema/properties",
+		"smithery-6-mcp-server-rubygems get_owner_gems /inputSchema/properties",
+		"smithery-6-mcp-server-rubygems get_rubygem_info /inputSchema/properties",
+		"smithery-6-mcp-server-rubygems search_rubygems /inputSchema/properties",
+	}},
 	{"a required member is not described", []string{
 		"smithery-flux159-mcp-server-modal deploy /inputSchema/required",
 	}},

@@ -36,10 +36,10 @@ func drawTrials(t *testing.T, subjects []*subject) (trials []*trial) {
 				doc, err := sample.Decode(raw)
 				referee.Check(t, err)
 				model := trial{subject: s, tool: tool.Name, dir: i == 1}
-				drawn, err := model.draw(doc)
+				drawn, err := model.drawAll(doc)
 				if err != nil && hasRepair(s.name) {
 					eachObject(doc, repairs[s.name].apply)
-					drawn, err = model.draw(doc)
+					drawn, err = model.drawAll(doc)
 				}
 				if err != nil {
 					t.Errorf("%v: %v", &model, err)
@@ -52,23 +52,29 @@ func drawTrials(t *testing.T, subjects []*subject) (trials []*trial) {
 	return trials
 }
 
-// draw returns copies of the trial, each with a value that the schema doc accepts.
-func (tr trial) draw(doc any) (trials []*trial, err error) {
-	if tr.schema, err = sample.Compile(doc); err != nil {
-		return nil, err
-	}
-	tr.wrapped = tr.dir == sample.Output && wrapsResult(doc)
-	seed := crc64.Checksum([]byte(tr.String()), crc64.MakeTable(crc64.ISO))
-	values, unreached := sample.Values(tr.schema, seed+*seedOffset, valuesPerSchema)
+// drawAll is draw, with an error unless the values reach every subschema.
+func (tr trial) drawAll(doc any) ([]*trial, error) {
+	trials, unreached, err := tr.draw(doc)
 	if len(unreached) > 0 {
 		return nil, fmt.Errorf("no value reaches %d subschemas, such as %q", len(unreached), sample.Pointer(unreached[0]))
 	}
+	return trials, err
+}
+
+// draw returns copies of the trial, each with a value that the schema doc accepts.
+func (tr trial) draw(doc any) (trials []*trial, unreached []*sample.Schema, err error) {
+	if tr.schema, err = sample.Compile(doc); err != nil {
+		return nil, nil, err
+	}
+	tr.doc, tr.wrapped = doc, tr.dir == sample.Output && wrapsResult(doc)
+	seed := crc64.Checksum([]byte(tr.String()), crc64.MakeTable(crc64.ISO))
+	values, unreached := sample.Values(tr.schema, seed+*seedOffset, valuesPerSchema)
 	for _, v := range values {
 		drawn := tr
 		drawn.value = v
 		trials = append(trials, &drawn)
 	}
-	return trials, nil
+	return trials, unreached, nil
 }
 
 // wrapsResult reports whether an output schema is the wrapper of the Python SDKs.

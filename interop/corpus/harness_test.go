@@ -99,8 +99,10 @@ type trial struct {
 	subject *subject
 	tool    string
 	dir     sample.Direction
-	schema  *sample.Schema
-	value   any
+	// doc is the schema as JSON, and schema its compiled form.
+	doc    any
+	schema *sample.Schema
+	value  any
 	// wrapped marks an output whose "result" member is the Go value.
 	wrapped bool
 	outcome driver.Outcome

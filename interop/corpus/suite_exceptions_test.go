@@ -27,20 +27,10 @@ var suiteExceptions = []exception{
 	},
 	{
 		"tuple positions that only then or else describes get no field",
-		[]string{
-			"unevaluatedItems/14/0", "unevaluatedItems/14/2",
-		},
-	},
-	{
-		"a $dynamicRef is resolved once, where it stands, and not by the path that led to it",
-		[]string{
-			"unevaluatedItems/18/0",
-		},
+		[]string{"unevaluatedItems/14/0", "unevaluatedItems/14/2"},
 	},
 	{
 		"a member that only a pattern under if describes gets no field",
-		[]string{
-			"unevaluatedProperties/39/0",
-		},
+		[]string{"unevaluatedProperties/39/0"},
 	},
 }

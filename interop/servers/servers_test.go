@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"os"
 	"path/filepath"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -116,6 +117,7 @@ func runTests(t *testing.T, module *referee.Module, pkg string, servers ...serve
 	encoded, err := json.Marshal(servers)
 	referee.Check(t, err)
 	module.Env = []string{"LIVE_SERVERS=" + string(encoded)}
+	race := strings.TrimSpace(module.Go(t, "env", "CGO_ENABLED")) // The detector needs a C compiler.
 	// These tests mostly wait for their servers, so more run at once than there are cores.
-	t.Log(module.Go(t, "test", "-v", "-count=1", "-parallel=6", "-timeout=10m", "./"+pkg))
+	t.Log(module.Go(t, "test", "-v", "-race="+race, "-count=1", "-parallel=6", "-timeout=10m", "./"+pkg))
 }

@@ -68,7 +68,12 @@ func brief(v any) string {
 func (dir Direction) diffObjects(c conjunction, path string, want, got map[string]any) error {
 	for _, name := range slices.Sorted(maps.Keys(want)) {
 		if member, ok := got[name]; ok {
-			if err := dir.diff(c.member(name), path+"/"+name, want[name], member); err != nil {
+			schemas := c.member(name)
+			if schemas == nil {
+				// A generated type also has the members of branches that the value does not take.
+				schemas = c.expand(func(s *Schema) []*Schema { return slices.Concat(s.AnyOf, s.OneOf, []*Schema{s.Then, s.Else}) }).member(name)
+			}
+			if err := dir.diff(schemas, path+"/"+name, want[name], member); err != nil {
 				return err
 			}
 		} else if !dir.mayDrop(c, path == "", name, want[name]) {
@@ -87,7 +92,7 @@ func (dir Direction) mayDrop(c conjunction, root bool, name string, v any) bool 
 	described := c.member(name)
 	declared := slices.ContainsFunc(c, func(s *Schema) bool { return s.Properties[name] != nil })
 	switch {
-	case c.requires(name) || c.freeForm(root):
+	case c.unconditional().requires(name) || c.freeForm(root):
 		return false
 	case len(described) == 0:
 		return true
@@ -96,8 +101,24 @@ func (dir Direction) mayDrop(c conjunction, root bool, name string, v any) bool 
 	}
 	// An optional input keeps null apart from absent, unless null is its default or it is an any.
 	described = described.applyingTo(nil)
-	return dir == Output || described.open() || slices.ContainsFunc(described, func(s *Schema) bool {
+	return dir == Output || described.open() || described.hasOpenBranch() || slices.ContainsFunc(described, func(s *Schema) bool {
 		return s.Default != nil && *s.Default == nil
+	})
+}
+
+// unconditional leaves out then and else, whose members are merged in as optional ones.
+func (c conjunction) unconditional() conjunction {
+	return slices.DeleteFunc(slices.Clone(c), func(branch *Schema) bool {
+		return slices.ContainsFunc(c, func(s *Schema) bool { return s.Then == branch || s.Else == branch })
+	})
+}
+
+// hasOpenBranch reports whether a union in c has a branch that takes any value.
+func (c conjunction) hasOpenBranch() bool {
+	return slices.ContainsFunc(c, func(s *Schema) bool {
+		return slices.ContainsFunc(slices.Concat(s.AnyOf, s.OneOf), func(branch *Schema) bool {
+			return conjunction(reachable(branch)).open()
+		})
 	})
 }
 

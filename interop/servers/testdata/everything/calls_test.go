@@ -49,21 +49,21 @@ func testTools(t *testing.T, c *everything.Client) {
 }
 
 func testResources(t *testing.T, c *everything.Client) {
-	text := live.Must(c.Resources.DynamicTextResource(t.Context(), everything.DynamicTextResourceResourceParams{ResourceID: "7"}))(t)
+	text := live.Must(c.Resources.DynamicTextResource(t.Context(), everything.DynamicTextResourceParams{ResourceID: "7"}))(t)
 	live.Contains(t, text.Text(), "Resource 7: This is a plaintext resource")
 
-	blob := live.Must(c.Resources.DynamicBlobResource(t.Context(), everything.DynamicBlobResourceResourceParams{ResourceID: "8"}))(t)
+	blob := live.Must(c.Resources.DynamicBlobResource(t.Context(), everything.DynamicBlobResourceParams{ResourceID: "8"}))(t)
 	live.Contains(t, string(blob.Contents[0].Blob), "Resource 8: This is a base64 blob")
 }
 
 func testPrompts(t *testing.T, c *everything.Client) {
-	prompt := live.Must(c.Prompts.ArgsPrompt(t.Context(), everything.ArgsPromptPromptParams{City: "Austin", State: new("Texas")}))(t)
+	prompt := live.Must(c.Prompts.ArgsPrompt(t.Context(), everything.ArgsPromptParams{City: "Austin", State: new("Texas")}))(t)
 	live.Equal(t, prompt.Text(), "What's weather in Austin, Texas?")
 
-	departments := live.Must(c.Prompts.CompleteCompletablePromptDepartment(t.Context(), "S", everything.CompletablePromptPromptParams{}))(t)
+	departments := live.Must(c.Prompts.CompleteCompletablePromptDepartment(t.Context(), "S", everything.CompletablePromptParams{}))(t)
 	live.Equal(t, departments.Values, []string{"Sales", "Support"})
 	// The server knows three names for each department, and none without one.
-	names := live.Must(c.Prompts.CompleteCompletablePromptName(t.Context(), "", everything.CompletablePromptPromptParams{Department: "Sales"}))(t)
+	names := live.Must(c.Prompts.CompleteCompletablePromptName(t.Context(), "", everything.CompletablePromptParams{Department: "Sales"}))(t)
 	live.Equal(t, len(names.Values), 3)
 }
 

@@ -91,7 +91,7 @@ func TestMultiRoundTrips(t *testing.T) {
 		state := live.Must(c.TestInputRequiredResultRequestState(ctx, gosdk.TestInputRequiredResultRequestStateParams{}))(t)
 		live.Contains(t, state.Text(), "state-ok")
 
-		prompt := live.Must(c.Prompts.TestInputRequiredResultPrompt(ctx, gosdk.TestInputRequiredResultPromptPromptParams{}))(t)
+		prompt := live.Must(c.Prompts.TestInputRequiredResultPrompt(ctx, gosdk.TestInputRequiredResultPromptParams{}))(t)
 		live.Equal(t, prompt.Text(), "Context: a shop")
 	})
 }

@@ -10,11 +10,11 @@ import (
 func TestGraphOutlivesTheProcess(t *testing.T) {
 	live.Each(t, nil, func(t *testing.T, s live.Server) {
 		ctx, c := t.Context(), live.Connect(t, s, memory.Connect)
-		entities := []memory.CreateEntitiesEntity{
+		entities := []memory.Entity{
 			{Name: "lamp", EntityType: "product", Observations: []string{"made of brass"}},
 			{Name: "lighting", EntityType: "aisle"}, // The server insists on a list of observations.
 		}
-		relations := []memory.CreateRelationsRelation{{From: "lamp", To: "lighting", RelationType: "is kept in"}}
+		relations := []memory.Relation{{From: "lamp", To: "lighting", RelationType: "is kept in"}}
 		created := live.Must(c.CreateEntities(ctx, memory.CreateEntitiesParams{Entities: entities}))(t)
 		entities[1].Observations = []string{}
 		live.Equal(t, created.Output.Entities, entities)
