@@ -168,3 +168,12 @@ func TestKnownToolsNeedNoSession(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestATypedCallKeepsABadResult(t *testing.T) {
+	type typed struct{ runtime.ToolResult }
+	caller := validate.Interceptor(echoTool(5))(offline{})
+	res, err := runtime.Call[typed](t.Context(), caller, "echo", map[string]int{"n": 1}, nil)
+	if res == nil || res.Text() != "no JSON here" || !errors.As(err, new(*validate.Error)) {
+		t.Errorf("got %v, %v", res, err)
+	}
+}
