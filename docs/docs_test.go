@@ -56,6 +56,9 @@ func TestGoCodeComesFromCodeThatRuns(t *testing.T) {
 	var blocks int
 	for page, text := range repositoryFiles(t, ".md") {
 		for _, match := range goBlock.FindAllStringSubmatch(text, -1) {
+			if filepath.Base(page) == "README.md" && strings.HasPrefix(match[1], "package main") {
+				continue // interop/install runs this one from the page itself
+			}
 			blocks++
 			if !slices.ContainsFunc(sources, func(source string) bool { return quotes(source, match[1]) }) {
 				t.Errorf("%s quotes code that is in no example or test:\n%s", page, match[1])

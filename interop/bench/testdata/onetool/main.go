@@ -19,7 +19,7 @@ func main() {
 		log.Fatal(err)
 	}
 	defer c.Close()
-	res, err := c.GitlabIssueGet(ctx, client.GitlabIssueGetParams{ProjectID: "shop"})
+	res, err := c.GitLabIssueGet(ctx, client.GitLabIssueGetParams{ProjectID: "shop"})
 	if err != nil {
 		log.Fatal(err)
 	}
