@@ -24,7 +24,7 @@ type Input struct {
 	Config  Config
 	// Flags are stored in the new lock, for [ReadFlags].
 	Flags Flags
-	// Lock is the lock of the previous run, if there was one.
+	// Lock is the lock of the previous run, or nil.
 	Lock []byte
 	// Outputs holds learned output schemas, by tool.
 	Outputs map[string]json.RawMessage

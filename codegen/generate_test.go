@@ -142,6 +142,7 @@ func TestLockAsPeopleSaveIt(t *testing.T) {
 		`{"version": 2, "names": []}`: "update mcpgen",
 		"{\n<<<<<<< HEAD\n":           "merge conflict",
 		`{"version": 1`:               "delete it",
+		``:                            "it is empty",
 		`{}`:                          "delete it",
 		`{"version": 1, "names": {"tools": {"a": "A() {}"}}}`: "not an exported Go name",
 	} {
@@ -181,6 +182,21 @@ func TestChainsDoNotExpandExponentially(t *testing.T) {
 	}
 }
 
+func TestRepetitionIsBounded(t *testing.T) {
+	for name, schema := range map[string]string{
+		"references to a long enum":         `{"properties":{"a":{"enum":[` + list(1000, `"v#N"`) + `]},` + list(1000, `"p#N":{"$ref":"#/properties/a"}`) + `}}`,
+		"many members beside many variants": `{"properties":{"a":{"properties":{` + list(1000, `"p#N":{}`) + `},"oneOf":[` + list(1000, `{"properties":{"v#N":{}}}`) + `]}}}`,
+	} {
+		size := 0
+		for _, f := range mustGenerate(t, codegen.Input{Catalog: toolWith(schema)}).Files {
+			size += len(f.Content)
+		}
+		if size > 50*len(schema) {
+			t.Errorf("%s: %d bytes of schema give %d of code", name, len(schema), size)
+		}
+	}
+}
+
 func TestOneBadToolCostsThatToolAlone(t *testing.T) {
 	nested := func(n int) string { return strings.Repeat(`{"properties":{"a":`, n) + "{}" + strings.Repeat("}}", n) }
 	catalog := &introspect.Catalog{Tools: []runtime.Tool{
@@ -201,13 +217,6 @@ func TestOneBadToolCostsThatToolAlone(t *testing.T) {
 
 // sized returns catalogues that grow in one dimension each.
 func sized(n int) map[string]*introspect.Catalog {
-	list := func(format string) string {
-		items := make([]string, n)
-		for i := range items {
-			items[i] = strings.ReplaceAll(format, "#N", fmt.Sprint(i))
-		}
-		return strings.Join(items, ",")
-	}
 	tools := &introspect.Catalog{}
 	for i := range n {
 		schema := fmt.Sprintf(`{"properties":{"id":{"type":"string"},"by":{"enum":["a","b%d"]},"at":{"properties":{"x":{"type":"number"}}}}}`, i)
@@ -215,10 +224,10 @@ func sized(n int) map[string]*introspect.Catalog {
 	}
 	return map[string]*introspect.Catalog{
 		"tools":      tools,
-		"properties": toolWith(`{"properties":{` + list(`"p#N":{"type":"string"}`) + `},"required":[` + list(`"p#N"`) + `]}`),
-		"values":     toolWith(`{"properties":{"a":{"enum":[` + list(`"v#N"`) + `]}}}`),
-		"constants":  toolWith(`{"properties":{"a":{"oneOf":[` + list(`{"const":"v#N"}`) + `]}}}`),
-		"variants":   toolWith(`{"properties":{"a":{"oneOf":[` + list(`{"required":["k"],"properties":{"k":{"const":"v#N"}}}`) + `]}}}`),
+		"properties": toolWith(`{"properties":{` + list(n, `"p#N":{"type":"string"}`) + `},"required":[` + list(n, `"p#N"`) + `]}`),
+		"values":     toolWith(`{"properties":{"a":{"enum":[` + list(n, `"v#N"`) + `]}}}`),
+		"constants":  toolWith(`{"properties":{"a":{"oneOf":[` + list(n, `{"const":"v#N"}`) + `]}}}`),
+		"variants":   toolWith(`{"properties":{"a":{"oneOf":[` + list(n, `{"required":["k"],"properties":{"k":{"const":"v#N"}}}`) + `]}}}`),
 		"references": toolWith(chain(n, `{"properties":{"next":NEXT}}`)),
 	}
 }
@@ -245,4 +254,13 @@ func BenchmarkGenerate(b *testing.B) {
 			})
 		}
 	}
+}
+
+// list repeats an item n times, with its number for #N.
+func list(n int, item string) string {
+	items := make([]string, n)
+	for i := range items {
+		items[i] = strings.ReplaceAll(item, "#N", fmt.Sprint(i))
+	}
+	return strings.Join(items, ",")
 }

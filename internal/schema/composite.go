@@ -118,7 +118,7 @@ func (d *Document) members(form *Form, parts, hints []*Node) {
 	for name := range d.conditionalMembers(subschemas(parts, "if")) {
 		declared[name] = slices.Clip(declared[name])
 	}
-	d.steps += len(declared)
+	d.steps += stepsPerMember * len(declared)
 	for _, name := range slices.Sorted(maps.Keys(declared)) {
 		m := Member{Name: name, Required: required[name], Schema: d.schemaOf(declared[name]...), Undescribed: declared[name] == nil}
 		if m.Undescribed && form.Extra != nil && form.Patterns == nil && !form.NoProperties {

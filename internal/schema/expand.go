@@ -48,12 +48,15 @@ const (
 	stepsPerShape, stepsPerShapeNode       = 20_000, 20
 	stepsPerDocument, stepsPerDocumentNode = 100_000, 200
 	stepsOfSimpleShape                     = 16
+	stepsPerMember                         = 10
 	maxCombinedForms                       = 128
 )
 
+func (d *Document) exhausted() bool { return d.steps > stepsPerDocument+stepsPerDocumentNode*d.nodes }
+
 func (d *Document) expand(nodes []*Node) *Shape {
 	e := expansion{doc: d, budget: stepsPerShape + stepsPerShapeNode*d.nodes}
-	if d.steps > stepsPerDocument+stepsPerDocumentNode*d.nodes {
+	if d.exhausted() {
 		e.budget = -1
 		if len(nodes) <= 1 {
 			e.budget = stepsOfSimpleShape
@@ -71,11 +74,14 @@ func (d *Document) expand(nodes []*Node) *Shape {
 	}
 	d.steps += before - e.budget
 	pointer := d.schemaOf(nodes...).Pointer()
-	if e.budget < 0 || len(e.found) > max(maxCombinedForms, len(e.branches)) {
+	var shape *Shape
+	if e.budget >= 0 && len(e.found) <= max(maxCombinedForms, len(e.branches)) {
+		shape = d.merge(e.found)
+	}
+	if shape == nil {
 		d.report(pointer, "its allOf, anyOf and oneOf combine into too many cases")
 		return &Shape{Open: true}
 	}
-	shape := d.merge(e.found)
 	if shape.Never() && !e.forbidden() {
 		d.report(pointer, "its keywords contradict each other, so no value is valid")
 		return &Shape{Open: true}

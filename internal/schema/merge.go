@@ -41,13 +41,17 @@ func kindOfValue(value any) kindSet {
 	return nullKind
 }
 
-// merge turns alternatives into forms, joining scalars of one kind.
+// merge turns alternatives into forms, joining scalars of one kind. It returns
+// nil if that is too much work.
 func (d *Document) merge(found []alternative) *Shape {
 	shape := &Shape{}
 	var scalars [Array]scalar
 	var composites []*Form
 	listed := map[*Form]bool{}
-	for _, a := range found {
+	for i, a := range found {
+		if i > 0 && d.exhausted() {
+			return nil
+		}
 		values, hasValues := a.values()
 		kinds := a.kinds(values, hasValues)
 		if kinds == anyKind {

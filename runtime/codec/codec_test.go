@@ -47,6 +47,30 @@ func (v *shelf) code(c *codec.Coder) {
 
 func (v shelf) EncodeJSON(c *codec.Coder) { v.code(c) }
 
+// choice is a recursive union with tags, a tuple and a map.
+type choice struct {
+	Tagged *shelf
+	Item   *item
+	Pair   *[2]*choice
+	List   []choice
+	Map    map[string]choice
+	Raw    json.RawMessage
+}
+
+func (v *choice) code(c *codec.Coder) {
+	pair := func(v *[2]*choice, c *codec.Coder) {
+		c.Tuple(codec.Required("0", codec.Pointer(&v[0], (*choice).code)), codec.Optional("1", codec.Pointer(&v[1], (*choice).code)))
+	}
+	entry := func(v *choice, c *codec.Coder) { c.Patterned(codec.Value(v, (*choice).code), "^a") }
+	c.Union("choice", &v.Raw,
+		codec.Tagged("Tagged", codec.Pointer(&v.Tagged, (*shelf).code), "a", `"b"`),
+		codec.Untagged("Item", codec.Pointer(&v.Item, (*item).code)),
+		codec.Untagged("Pair", codec.Pointer(&v.Pair, pair)),
+		codec.Untagged("List", codec.Slice(&v.List, (*choice).code)),
+		codec.Untagged("Map", codec.Map(&v.Map, entry)),
+	)
+}
+
 func shelfOf(n int) shelf {
 	s := shelf{Items: make([]item, n)}
 	for i := range s.Items {
@@ -229,7 +253,7 @@ func TestDateTime(t *testing.T) {
 func FuzzCodec(f *testing.F) {
 	for _, seed := range []string{
 		`{"items":[{"id":1,"inStock":true,"price":2.5,"summary":"s","tags":["t"],"title":"\u00e9\n","x":[{}]}]}`,
-		`"\ud83d\ude00 \ud800\ud800\udc00 \/ ` + "\xff\u2028" + `"`, `-0.0`, `1e-7`, `12345678901234567890`, `100e-2`, `[1,]`, `{"a":01}`, `nul`, " [true , null] ", "1\x00",
+		`"\ud83d\ude00 \ud800\ud800\udc00 \/ ` + "\xff\u2028" + `"`, `-0.0`, `1e-7`, `12345678901234567890`, `100e-2`, `[1,]`, `{"a":01}`, `nul`, `[[1,{"a":"b"},[]],{"a":[null]}]`, " [true , null] ", "1\x00",
 	} {
 		f.Add([]byte(seed))
 	}
@@ -240,6 +264,9 @@ func FuzzCodec(f *testing.F) {
 		valid := json.Valid(data)
 		if _, err := decodeAs(string(data), (*shelf).code); valid != (err == nil || departs(err)) {
 			t.Fatalf("a struct: got %v, but valid is %v", err, valid)
+		}
+		if _, err := decodeAs(string(data), (*choice).code); valid != (err == nil || departs(err)) {
+			t.Fatalf("a union: got %v, but valid is %v", err, valid)
 		}
 		var got any
 		if err := codec.Unmarshal(data, &got); valid != (err == nil) {

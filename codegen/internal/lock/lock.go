@@ -38,10 +38,10 @@ type Flags struct {
 	Fake       bool     `json:"fake,omitempty"`
 }
 
-// Parse reads a lock. No data is an empty lock.
+// Parse reads a lock. Nil stands for no file; an empty file is a damaged one.
 func Parse(data []byte) (*Lock, error) {
 	l := &Lock{Version: version}
-	if len(data) > 0 {
+	if data != nil {
 		if err := l.read(data); err != nil {
 			return nil, fmt.Errorf("%s: %w", FileName, err)
 		}

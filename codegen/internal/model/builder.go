@@ -50,7 +50,7 @@ type ancestor struct {
 // place, as if written out there, so that names and settings go by place. Past
 // these limits the places share one type.
 const (
-	maxCopies    = 500
+	maxCopied    = 5000 // members, values and variants
 	maxCopyDepth = 16
 )
 
@@ -115,10 +115,17 @@ func (b *builder) existing(source any, def string, at place) *Decl {
 	if d := b.atPath[sourceAt{source, at.path}]; d != nil {
 		return d
 	}
-	if b.copied++; b.copied > maxCopies || at.depth > maxCopyDepth || first == b.decls[0] && b.input {
+	if b.copied += 1 + width(source); b.copied > maxCopied || at.depth > maxCopyDepth || first == b.decls[0] && b.input {
 		return first
 	}
 	return nil
+}
+
+func width(source any) int {
+	if f, ok := source.(*schema.Form); ok {
+		return len(f.Members) + len(f.Enum) + len(f.Tuple)
+	}
+	return len(source.(*schema.Shape).Forms)
 }
 
 // finish builds everything that root needs, and simplifies it.
