@@ -63,7 +63,7 @@ func (l *link) roundTrip(parent context.Context, r request) (wire.Result, fate, 
 	ctx, cancel := context.WithCancelCause(parent)
 	defer cancel(errReplied)
 	c.ctx, c.cancel = ctx, cancel
-	if l.profile.Headers && !r.op.background {
+	if l.profile.Credentials && !r.op.background {
 		ctx = transport.AllowUser(ctx, s.clock.pause)
 	}
 	if !l.register(c) {

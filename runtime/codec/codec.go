@@ -37,16 +37,17 @@ type Coder struct {
 	strict  bool     // invalid UTF-8 is an error instead of U+FFFD
 	errPath []string // where encoding failed, innermost first
 
-	data     []byte
-	pos      int
-	arena    strings.Builder // short strings share allocations
-	scratch  []byte
-	problems []Problem
-	omitted  int
-	rejected int    // where the last value of a wrong type ended
-	key      string // of the map entry being decoded
-	skipped  bool   // that entry is not to be kept
-	trial    trial
+	data         []byte
+	pos          int
+	arena        strings.Builder // short strings share allocations
+	spareStrings []string
+	scratch      []byte
+	problems     []Problem
+	omitted      int
+	rejected     int    // where the last value of a wrong type ended
+	key          string // of the map entry being decoded
+	skipped      bool   // that entry is not to be kept
+	trial        trial
 }
 
 var coders = sync.Pool{New: func() any { return new(Coder) }}

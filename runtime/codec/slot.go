@@ -90,24 +90,36 @@ func (f sliceOf[S, T]) code(target any, c *Coder) {
 		return
 	}
 	var items S
+	// Lists of strings are mostly short, so like the strings themselves they are cut from shared blocks.
+	spare, shared := any(&c.spareStrings).(*[]T)
 	isArray := c.readArray(func(i, expected int) {
+		if i == 0 && shared {
+			if cap(*spare) < minSpareStrings {
+				*spare = make([]T, 0, min(maxSpareStrings, 1+(len(c.data)-c.pos)/minSpareStrings))
+			}
+			items, *spare = *spare, nil
+		}
 		if i == cap(items) {
-			grown := make(S, i, expected)
-			copy(grown, items)
-			items = grown
+			items, shared = append(make(S, 0, expected), items...), false
 		}
 		items = items[:i+1]
 		f(&items[i], c)
 	})
-	if isArray && items == nil {
+	switch {
+	case isArray && items == nil:
 		items = S{}
-	} else if cap(items) > 2*len(items)+minSliceCap {
+	case isArray && shared:
+		items, *spare = slices.Clip(items), items[len(items):]
+	case cap(items) > 2*len(items)+minSliceCap:
 		items = slices.Clone(items)
 	}
 	*p = items
 }
 
-const minSliceCap = 4
+const (
+	minSpareStrings, maxSpareStrings = 8, 256
+	minSliceCap                      = 4
+)
 
 // readArray calls item for each entry, with the capacity that a slice which is
 // full by then should grow to. It reports whether the value was an array.

@@ -30,6 +30,9 @@ func NewExchange(ctx context.Context) Exchange {
 	return Exchange{own, cancel, context.AfterFunc(ctx, cancel)}
 }
 
+// DirectExchange returns an Exchange that is simply ctx, and costs nothing. It cannot be drained.
+func DirectExchange(ctx context.Context) Exchange { return Exchange{Context: ctx} }
+
 // NewLingeringExchange is like [NewExchange], but the exchange outlasts ctx by a moment. It is for a request
 // whose reply comes another way and ends ctx, often just ahead of the response that frees the connection.
 func NewLingeringExchange(ctx context.Context) Exchange {
@@ -42,8 +45,10 @@ func NewLingeringExchange(ctx context.Context) Exchange {
 
 // End releases the exchange.
 func (e Exchange) End() {
-	e.Detach()
-	e.Cancel()
+	if e.Cancel != nil {
+		e.Detach()
+		e.Cancel()
+	}
 }
 
 // A Drain finishes responses whose remainder nobody needs, without making a caller wait.
@@ -56,19 +61,17 @@ type Drain struct {
 // Finish ends e and closes resp. Unless the body is exhausted, that happens in the background:
 // closing it early would cost the connection, and some servers never end it.
 func (d *Drain) Finish(e Exchange, resp *http.Response, exhausted bool) {
-	end := func() {
-		e.End()
-		_ = resp.Body.Close()
-	}
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	if exhausted || resp.ContentLength == 0 || d.closed {
-		end()
+	if exhausted || resp.ContentLength == 0 || e.Cancel == nil || d.closed {
+		e.End()
+		_ = resp.Body.Close()
 		return
 	}
 	e.Detach()
 	d.active.Go(func() {
-		defer end()
+		defer resp.Body.Close()
+		defer e.End()
 		defer time.AfterFunc(drainTime, e.Cancel).Stop()
 		_, _ = io.CopyN(io.Discard, resp.Body, drainBytes)
 	})

@@ -128,9 +128,13 @@ func (l *Link) Header(own http.Header) http.Header {
 
 // Do makes a request to target, which is on the server's origin, and follows redirects that
 // keep both origin and method. Any status from 300 up comes back as a [transport.HTTPError].
+// The header is only read.
 func (l *Link) Do(ctx context.Context, method string, target *url.URL, header http.Header, body []byte) (*http.Response, error) {
 	for hops := 0; ; hops++ {
 		req := newRequest(ctx, method, target, header, body)
+		if l.authorizer != nil || l.pool == nil {
+			req.Header = header.Clone() // an authorizer or a cookie jar adds to it
+		}
 		resp, err := l.authorize(req)
 		if err != nil {
 			return nil, fmt.Errorf("%s %s: %w", method, redact.URL(target.String()), err)

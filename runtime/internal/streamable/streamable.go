@@ -9,6 +9,7 @@ import (
 	"io"
 	"net/http"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/mcpgen/mcpgen/runtime/internal/eventstream"
@@ -48,6 +49,10 @@ type conn struct {
 	receiver transport.Receiver
 	drain    httplink.Drain
 	given    bool
+	// streamsReplies says that the server has answered with a stream, which may outlast its reply.
+	streamsReplies atomic.Bool
+	// usual holds the headers of the last POST that had none of its own.
+	usual atomic.Pointer[usualHeader]
 
 	mu        sync.Mutex
 	sessionID string
@@ -95,10 +100,31 @@ func (c *conn) header(m *transport.Message) http.Header {
 	return header
 }
 
-func (c *conn) Send(ctx context.Context, m *transport.Message) error {
+type usualHeader struct {
+	version string
+	header  http.Header
+}
+
+// postHeader returns the headers of the POST that carries m, which other requests may share.
+func (c *conn) postHeader(m *transport.Message) http.Header {
+	ordinary := m.Header == nil && m.Version != "" // by then the session id is settled
+	if usual := c.usual.Load(); ordinary && usual != nil && usual.version == m.Version {
+		return usual.header
+	}
 	header := c.header(m)
 	header["Accept"], header["Content-Type"] = acceptBoth, jsonType
-	exchange := httplink.NewExchange(ctx)
+	if ordinary {
+		c.usual.Store(&usualHeader{m.Version, header})
+	}
+	return header
+}
+
+func (c *conn) Send(ctx context.Context, m *transport.Message) error {
+	header := c.postHeader(m)
+	exchange := httplink.DirectExchange(ctx)
+	if m.ID == 0 || c.streamsReplies.Load() {
+		exchange = httplink.NewExchange(ctx)
+	}
 	resp, err := c.link.Do(exchange.Context, http.MethodPost, c.link.URL, header, m.Data)
 	if err != nil {
 		exchange.End()
@@ -115,6 +141,7 @@ func (c *conn) Send(ctx context.Context, m *transport.Message) error {
 		c.drain.Finish(exchange, resp, false)
 		return nil
 	case eventstream.Is(resp):
+		c.streamsReplies.Store(true)
 		return c.awaitReply(ctx, m, exchange, resp)
 	}
 	defer c.drain.Finish(exchange, resp, true)
