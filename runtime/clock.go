@@ -47,28 +47,49 @@ func (c *clock) pause() (resume func()) {
 	})
 }
 
+// afterFunc is [time.AfterFunc] on this clock. Stop reports whether it kept f from running.
+func (c *clock) afterFunc(d time.Duration, f func()) (stop func() bool) {
+	due := c.now() + d
+	var mu sync.Mutex
+	var timer *time.Timer
+	var decided bool
+	mu.Lock()
+	defer mu.Unlock()
+	timer = time.AfterFunc(d, func() {
+		mu.Lock()
+		left := due - c.now()
+		if !decided && left > 0 {
+			timer.Reset(max(left, minRecheck))
+		}
+		run := !decided && left <= 0
+		decided = decided || run
+		mu.Unlock()
+		if run {
+			f()
+		}
+	})
+	return func() bool {
+		mu.Lock()
+		defer mu.Unlock()
+		timer.Stop()
+		kept := !decided
+		decided = true
+		return kept
+	}
+}
+
 // withTimeout is [context.WithTimeout] on this clock, where 0 means no limit.
 // The option is the one that sets the limit.
 func (c *clock) withTimeout(parent context.Context, limit time.Duration, option string) (context.Context, func()) {
 	ctx, cancel := context.WithCancelCause(parent)
-	stop := func() { cancel(nil) }
 	if limit <= 0 {
-		return ctx, stop
+		return ctx, func() { cancel(nil) }
 	}
-	due := c.now() + limit
-	go func() {
-		for wait := limit; ; wait = max(due-c.now(), minRecheck) {
-			select {
-			case <-ctx.Done():
-				return
-			case <-time.After(wait):
-			}
-			if c.now() >= due {
-				cancel(timeoutError(limit, option))
-			}
-		}
-	}()
-	return ctx, stop
+	stop := c.afterFunc(limit, func() { cancel(timeoutError(limit, option)) })
+	return ctx, func() {
+		stop()
+		cancel(nil)
+	}
 }
 
 func timeoutError(limit time.Duration, option string) error {

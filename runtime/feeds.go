@@ -115,9 +115,13 @@ func (l *link) tuneFeeds() map[feedKey]*feed {
 
 // awaitFeeds is tuneFeeds with a short wait for the feeds to open.
 func (l *link) awaitFeeds(ctx context.Context) {
+	running := l.tuneFeeds()
+	if len(running) == 0 {
+		return
+	}
 	ctx, cancel := context.WithTimeout(ctx, feedGrace)
 	defer cancel()
-	for _, f := range l.tuneFeeds() {
+	for _, f := range running {
 		if !f.awaited.Swap(true) {
 			_ = l.session.await(ctx, untimed(), f.ready) // the session works without it
 		}

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/mcpgen/mcpgen/runtime/codec"
+	"github.com/mcpgen/mcpgen/runtime/internal/backoff"
 	"github.com/mcpgen/mcpgen/runtime/internal/wire"
 	"github.com/mcpgen/mcpgen/runtime/transport"
 )
@@ -100,18 +101,28 @@ func (l *link) detectEra(ctx context.Context) error {
 	s := l.session
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
-	probed := make(chan probeResult, 1)
-	s.work.run(func() { probed <- l.probe(ctx) })
-	patience, stop := s.clock.withTimeout(l.ctx, probeSilence, "")
-	defer stop()
+	probing, stopProbing := context.WithCancel(ctx)
+	defer stopProbing()
+	// Silence suggests the handshake era, but the server may only be slow to start, so the probe stays open.
+	shaken := make(chan error, 1)
+	inTime := s.clock.afterFunc(probeSilence, func() {
+		defer stopProbing()
+		err := l.newestHandshake(ctx)
+		if shaken <- err; err != nil {
+			_ = backoff.Sleep(probing, probeSilence)
+		}
+	})
 	var err error
-	select {
-	case found := <-probed:
+	switch found := l.probe(probing); {
+	case inTime():
 		err = l.follow(ctx, found)
-	case <-patience.Done():
-		err = l.handshakeWhileProbing(ctx, probed)
+	case found.terms != nil:
+		// This connection has seen a handshake, which may have put the server in the other era.
+		return &redial{func(fresh *link, ctx context.Context) error { return fresh.follow(ctx, found) }}
+	default:
+		err = <-shaken
 	}
-	if _, again := errors.AsType[*redial](err); err != nil && !again && l.ctx.Err() != nil && s.ctx.Err() == nil && ctx.Err() == nil {
+	if err != nil && l.ctx.Err() != nil && s.ctx.Err() == nil && ctx.Err() == nil {
 		return &redial{(*link).newestHandshake} // some servers die of any other first message
 	}
 	return err
@@ -131,35 +142,6 @@ func (l *link) follow(ctx context.Context, found probeResult) error {
 		return found.refusal // it was the credentials after all
 	}
 	return err
-}
-
-// handshakeWhileProbing takes silence for the handshake era, but the server may only be slow to start.
-func (l *link) handshakeWhileProbing(ctx context.Context, probed <-chan probeResult) error {
-	shaken := make(chan error, 1)
-	l.session.work.run(func() { shaken <- l.newestHandshake(ctx) })
-	var late probeResult
-	var err error
-	select {
-	case late = <-probed:
-		if late.terms == nil {
-			return <-shaken
-		}
-	case err = <-shaken:
-		if err == nil {
-			return nil
-		}
-		patience, stop := l.session.clock.withTimeout(ctx, probeSilence, "")
-		defer stop()
-		select {
-		case late = <-probed:
-		case <-patience.Done():
-		}
-		if late.terms == nil {
-			return err
-		}
-	}
-	// This connection has seen a handshake, which may have put the server in the other era.
-	return &redial{func(fresh *link, ctx context.Context) error { return fresh.follow(ctx, late) }}
 }
 
 // A probeResult holds stateless terms, or the version to offer in a handshake, or an error.

@@ -25,14 +25,16 @@ var clients = []client{
 	{"mcp-go", peerClient(connectMCPGo)},
 }
 
-// connectOurs passes no option: our client is measured as it comes.
+// connectOurs passes no option but a shared pool: our client is measured as it comes.
 func connectOurs(ctx context.Context, e endpoint, w workload) (operation, io.Closer, error) {
 	var transport runtime.Transport
 	switch e.Link {
 	case stdio:
 		transport = runtime.Stdio(e.Command)
 	case streamable, framed:
-		transport = runtime.StreamableHTTP(e.URL)
+		if transport = runtime.StreamableHTTP(e.URL); e.Pooled {
+			transport = runtime.StreamableHTTP(e.URL, runtime.WithHTTPClient(pooledHTTP))
+		}
 	case legacySSE:
 		transport = runtime.SSE(e.URL)
 	case webSocket:

@@ -12,6 +12,7 @@ import (
 // An endpoint says how a client reaches a canned server.
 type endpoint struct {
 	Link    link
+	Pooled  bool
 	Command []string
 	URL     string
 }

@@ -39,6 +39,9 @@ func repeat(callers int, op operation) batch {
 func reconnect(c client, e endpoint, w workload) batch {
 	return func(ctx context.Context, n int) (total time.Duration, err error) {
 		for range n {
+			if !e.Pooled {
+				pooledHTTP.CloseIdleConnections()
+			}
 			start := time.Now()
 			op, session, err := c.connect(ctx, e, w)
 			if err != nil {
@@ -132,7 +135,7 @@ func (b *bench) race(ctx context.Context, row row, entrants []client) (_ []*cont
 	defer func() { err = errors.Join(err, r.close()) }()
 	for _, c := range entrants {
 		if err := r.enter(c.name, s, func(e endpoint) (batch, io.Closer, error) {
-			if row.connecting {
+			if e.Pooled = row.pooled; row.connecting {
 				return reconnect(c, e, w), nil, nil
 			}
 			op, session, err := c.connect(ctx, e, w)

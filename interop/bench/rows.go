@@ -28,7 +28,10 @@ type row struct {
 	maxAllocs float64
 	callers   int
 	// connecting times the making of a session instead of work.
-	connecting        bool
+	connecting bool
+	// pooled gives every client the same http.Client, with its connections left open. Otherwise
+	// connecting starts from none, since ours keeps none after Close and the peers do.
+	pooled            bool
 	idLast, stateless bool
 }
 
@@ -83,4 +86,5 @@ var wideRows = []row{
 	{link: stdio, what: "connecting", work: oneItem, connecting: true},
 	{link: streamable, what: "connecting", work: oneItem, connecting: true},
 	{link: streamable, what: "connecting, 2026-07-28", work: oneItem, connecting: true, stateless: true},
+	{link: streamable, what: "connecting on a shared http.Client", work: oneItem, connecting: true, pooled: true},
 }

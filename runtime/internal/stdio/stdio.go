@@ -53,11 +53,11 @@ func (t *Transport) Dial(_ context.Context, r transport.Receiver) (transport.Con
 		return nil, errors.New("the server's command is empty; give the program and its arguments")
 	}
 	c := &conn{
-		receiver: r, secrets: t.secrets(), log: &tail{echo: t.Stderr}, broken: make(chan error, 1),
+		receiver: r, log: &tail{echo: t.Stderr}, broken: make(chan error, 1),
 		exited: make(chan struct{}), outputEnded: make(chan struct{}), logEnded: make(chan struct{}), reported: make(chan struct{}),
 	}
 	cmd, err := c.start(t)
-	if err != nil {
+	if c.secrets = t.secrets(); err != nil { // found while the child starts up
 		c.closePipes()
 		return nil, c.secrets.Error(fmt.Errorf("starting %q: %w", t.Command[0], err))
 	}
