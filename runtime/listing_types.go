@@ -16,6 +16,11 @@ type Implementation struct {
 	WebsiteURL  string `json:"websiteUrl,omitempty"`
 }
 
+func implementationFrom(o wire.Object) Implementation {
+	text := func(key string) string { return o.Get(key).Text() }
+	return Implementation{text("name"), text("title"), text("version"), text("description"), text("websiteUrl")}
+}
+
 // A Tool is a server's description of one tool.
 type Tool struct {
 	Name        string `json:"name"`
@@ -155,7 +160,8 @@ type Capabilities struct {
 }
 
 func capabilitiesFrom(declared wire.Value) Capabilities {
-	at := declared.At
+	features := declared.Object()
+	at := func(feature string, path ...string) wire.Value { return features.Get(feature).At(path...) }
 	return Capabilities{
 		Tools:                at("tools").Present(),
 		Resources:            at("resources").Present(),

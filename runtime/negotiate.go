@@ -9,7 +9,6 @@ import (
 	"slices"
 	"time"
 
-	"github.com/mcpgen/mcpgen/runtime/codec"
 	"github.com/mcpgen/mcpgen/runtime/internal/backoff"
 	"github.com/mcpgen/mcpgen/runtime/internal/wire"
 	"github.com/mcpgen/mcpgen/runtime/transport"
@@ -209,9 +208,11 @@ func (l *link) statelessTerms(discovery wire.Result) *terms {
 }
 
 func termsFrom(result wire.Result, serverInfo wire.Value) *terms {
-	t := &terms{capabilities: capabilitiesFrom(result.Get("capabilities")), instructions: result.Get("instructions").Text()}
-	_ = serverInfo.Decode(&t.server) // a name is a courtesy
-	return t
+	return &terms{
+		server:       implementationFrom(serverInfo.Object()),
+		capabilities: capabilitiesFrom(result.Get("capabilities")),
+		instructions: result.Get("instructions").Text(),
+	}
 }
 
 func (c *sessionConfig) statelessMeta(tasks bool) []byte {
@@ -224,8 +225,7 @@ func (c *sessionConfig) statelessMeta(tasks bool) []byte {
 }
 
 func (c *sessionConfig) clientInfo() wire.Value {
-	info, _ := codec.Append(nil, c.client) // strings always encode
-	return info
+	return wire.Object{}.With("name", wire.String(c.client.Name)).With("version", wire.String(c.client.Version)).JSON()
 }
 
 func (l *link) newestHandshake(ctx context.Context) error {

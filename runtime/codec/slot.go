@@ -133,7 +133,8 @@ func (c *Coder) readArray(item func(i, expected int)) bool {
 	start, expected := c.pos, 0
 	for i, ok := 0, c.open(']'); ok; i, ok = i+1, c.more(']') {
 		if i == expected {
-			expected = max(2*i, minSliceCap)
+			// What is left of a small reply shows that its list is short.
+			expected = max(2*i, min(minSliceCap, 1+(len(c.data)-c.pos)/256))
 			// A long array tends to fill the rest of the input.
 			if i >= 32 {
 				fitting := i + (len(c.data)-c.pos)/((c.pos-start)/i)

@@ -59,17 +59,17 @@ type Event struct {
 	Raw json.RawMessage
 }
 
-// EventFromSale returns a [Event] with Sale set.
+// EventFromSale returns the Sale variant of [Event].
 func EventFromSale(v Sale) Event {
 	return Event{Sale: &v}
 }
 
-// EventFromDelivery returns a [Event] with Delivery set.
+// EventFromDelivery returns the Delivery variant of [Event].
 func EventFromDelivery(v Delivery) Event {
 	return Event{Delivery: &v}
 }
 
-// EventFromRecall returns a [Event] with Recall set.
+// EventFromRecall returns the Recall variant of [Event].
 func EventFromRecall(v Recall) Event {
 	return Event{Recall: &v}
 }

@@ -10,7 +10,7 @@ import (
 
 // ordinaryNames are what a program needs to run and that is nobody's secret:
 // path, home, locale, temporary folder, proxy, certificate authorities and toolchains.
-var ordinaryNames = strings.Fields(`
+var ordinaryNames = slices.Sorted(strings.FieldsSeq(`
 	PATH PATHEXT SHELL TERM HOME USER LOGNAME LANG LANGUAGE TZ TMPDIR TMP TEMP
 	HTTP_PROXY HTTPS_PROXY ALL_PROXY NO_PROXY
 	SSL_CERT_FILE SSL_CERT_DIR NODE_EXTRA_CA_CERTS REQUESTS_CA_BUNDLE CURL_CA_BUNDLE PIP_CERT UV_NATIVE_TLS
@@ -23,12 +23,12 @@ var ordinaryNames = strings.Fields(`
 	JAVA_HOME DOTNET_ROOT CARGO_HOME RUSTUP_HOME GEM_HOME GEM_PATH ASDF_DIR ASDF_DATA_DIR MISE_DATA_DIR
 	LD_LIBRARY_PATH DYLD_LIBRARY_PATH DOCKER_HOST DOCKER_CONTEXT DOCKER_CONFIG
 	SYSTEMROOT SYSTEMDRIVE WINDIR COMSPEC USERNAME USERPROFILE HOMEDRIVE HOMEPATH APPDATA LOCALAPPDATA
-	PROGRAMDATA PROGRAMFILES PROGRAMFILES(X86) PROCESSOR_ARCHITECTURE`)
+	PROGRAMDATA PROGRAMFILES PROGRAMFILES(X86) PROCESSOR_ARCHITECTURE`))
 
 func ordinary(name string) bool {
 	name = strings.ToUpper(name)
-	return slices.Contains(ordinaryNames, name) ||
-		(strings.HasPrefix(name, "LC_") || strings.HasPrefix(name, "XDG_")) && !redact.NamesSecret(name)
+	_, listed := slices.BinarySearch(ordinaryNames, name)
+	return listed || (strings.HasPrefix(name, "LC_") || strings.HasPrefix(name, "XDG_")) && !redact.NamesSecret(name)
 }
 
 func (t *Transport) environment() []string {
