@@ -41,6 +41,7 @@ type Coder struct {
 	pos          int
 	arena        strings.Builder // short strings share allocations
 	spareStrings []string
+	guessedList  bool
 	scratch      []byte
 	problems     []Problem
 	omitted      int

@@ -1,6 +1,7 @@
 package codec
 
 import (
+	"reflect"
 	"slices"
 	"strconv"
 )
@@ -92,7 +93,7 @@ func (f sliceOf[S, T]) code(target any, c *Coder) {
 	var items S
 	// Lists of strings are mostly short, so like the strings themselves they are cut from shared blocks.
 	spare, shared := any(&c.spareStrings).(*[]T)
-	isArray := c.readArray(func(i, expected int) {
+	isArray := c.readArray(int(reflect.TypeFor[T]().Size()), func(i, expected int) {
 		if i == 0 && shared {
 			if cap(*spare) < minSpareStrings {
 				*spare = make([]T, 0, min(maxSpareStrings, 1+(len(c.data)-c.pos)/minSpareStrings))
@@ -123,7 +124,7 @@ const (
 
 // readArray calls item for each entry, with the capacity that a slice which is
 // full by then should grow to. It reports whether the value was an array.
-func (c *Coder) readArray(item func(i, expected int)) bool {
+func (c *Coder) readArray(itemSize int, item func(i, expected int)) bool {
 	if c.peek() != '[' {
 		if !c.readNull() {
 			c.mismatch("an array")
@@ -133,13 +134,7 @@ func (c *Coder) readArray(item func(i, expected int)) bool {
 	start, expected := c.pos, 0
 	for i, ok := 0, c.open(']'); ok; i, ok = i+1, c.more(']') {
 		if i == expected {
-			// What is left of a small reply shows that its list is short.
-			expected = max(2*i, min(minSliceCap, 1+(len(c.data)-c.pos)/256))
-			// A long array tends to fill the rest of the input.
-			if i >= 32 {
-				fitting := i + (len(c.data)-c.pos)/((c.pos-start)/i)
-				expected = min(8*i, fitting+i/8)
-			}
+			expected = c.expectItems(i, c.pos-start, itemSize)
 		}
 		n := len(c.problems)
 		if item(i, expected); len(c.problems) > n {
@@ -147,6 +142,25 @@ func (c *Coder) readArray(item func(i, expected int)) bool {
 		}
 	}
 	return true
+}
+
+// expectItems guesses how long an array will be, from the bytes that its first items took.
+func (c *Coder) expectItems(read, bytesRead, itemSize int) int {
+	left := len(c.data) - c.pos
+	if read == 0 {
+		return min(minSliceCap, 1+left/256) // a small reply holds a short list
+	}
+	// A result's main list tends to fill the rest of the input. Guessing so once, and
+	// within the input's own size, bounds what a wrong guess can cost.
+	fitting := read + left/(bytesRead/read)
+	switch {
+	case !c.guessedList && c.depth <= 2 && read >= minSliceCap:
+		c.guessedList = true
+		return max(2*read, min(fitting+fitting/16, left/max(itemSize, 1)))
+	case read >= 32:
+		return min(8*read, fitting+read/8)
+	}
+	return max(2*read, minSliceCap)
 }
 
 func (c *Coder) writeArray(n int, item func(i int)) {

@@ -53,7 +53,7 @@ func (c *Coder) readTuple(members []Member, rest *Slot) {
 		c.clear(*rest)
 	}
 	length := 0
-	c.readArray(func(i, _ int) {
+	c.readArray(0, func(i, _ int) {
 		switch length++; {
 		case i < len(members):
 			c.readMember(&members[i])

@@ -1,4 +1,4 @@
-// Package lines reads lines that may be many megabytes long.
+// Package lines reads lines, and whole messages, that may be many megabytes long.
 //
 // Unlike bufio, it gathers a long line in recycled chunks and copies it once,
 // so a line costs twice its size at the peak and leaves no garbage behind.
@@ -69,6 +69,21 @@ func (r *Reader) Next() ([]byte, error) {
 			return nil, r.err
 		}
 	}
+}
+
+// ReadAll returns all of src as one message, gathered as a long line would be.
+func ReadAll(src io.Reader) ([]byte, error) {
+	r := NewReader(src)
+	defer r.Release()
+	for r.err == nil {
+		if r.fill(); r.size+len(r.unread) > transport.MaxMessageSize {
+			return nil, transport.ErrTooLarge
+		}
+	}
+	if !errors.Is(r.err, io.EOF) {
+		return nil, r.err
+	}
+	return r.take(len(r.unread), len(r.unread)), nil
 }
 
 // lineEnd returns where in unread the line ends, or the length of unread.

@@ -6,7 +6,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"sync"
 	"sync/atomic"
@@ -14,6 +13,7 @@ import (
 
 	"github.com/mcpgen/mcpgen/runtime/internal/eventstream"
 	"github.com/mcpgen/mcpgen/runtime/internal/httplink"
+	"github.com/mcpgen/mcpgen/runtime/internal/lines"
 	"github.com/mcpgen/mcpgen/runtime/transport"
 )
 
@@ -163,16 +163,7 @@ func readBody(resp *http.Response) ([]byte, error) {
 	if resp.ContentLength > transport.MaxMessageSize {
 		return nil, transport.ErrTooLarge
 	}
-	if resp.ContentLength >= 0 {
-		body := make([]byte, resp.ContentLength)
-		_, err := io.ReadFull(resp.Body, body)
-		return body, err
-	}
-	body, err := io.ReadAll(io.LimitReader(resp.Body, transport.MaxMessageSize+1))
-	if len(body) > transport.MaxMessageSize {
-		return nil, transport.ErrTooLarge
-	}
-	return body, err
+	return lines.ReadAll(resp.Body)
 }
 
 // Close ends the server's session as a courtesy: a server that will not hear of it is no error.

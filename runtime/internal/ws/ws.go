@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net"
 	"net/http"
 	"sync"
@@ -14,6 +13,7 @@ import (
 	"github.com/gorilla/websocket"
 
 	"github.com/mcpgen/mcpgen/runtime/internal/httplink"
+	"github.com/mcpgen/mcpgen/runtime/internal/lines"
 	"github.com/mcpgen/mcpgen/runtime/transport"
 )
 
@@ -114,7 +114,7 @@ func (c *conn) read() error {
 		var data []byte
 		_, frame, err := c.socket.NextReader()
 		if err == nil {
-			data, err = io.ReadAll(frame)
+			data, err = lines.ReadAll(frame)
 		}
 		if errors.Is(err, websocket.ErrReadLimit) {
 			return transport.ErrTooLarge
