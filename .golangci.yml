@@ -53,7 +53,6 @@ linters:
             - github.com/mcpgen/mcpgen/runtime/codec
             - github.com/mcpgen/mcpgen/runtime/internal/
             - github.com/mcpgen/mcpgen/runtime/transport
-            - github.com/yosida95/uritemplate
             - golang.org/x/time/rate
         transports:
           files: ["**/runtime/internal/**", "!$test"]

@@ -33,6 +33,7 @@ golden:
 
 # The test cache cannot see the programs that these tests build and run.
 interop:
+	@command -v micromamba >/dev/null || echo "micromamba was not found: the tests against FastMCP, and nginx unless it is installed, are skipped."
 	cd interop && go test -count=1 -timeout 60m ./...
 
 soak:

@@ -51,11 +51,12 @@ func (t *table) width(column int) int {
 }
 
 func (t *table) print(name string, cells []string) {
-	line := fmt.Sprintf("| %-*s |", nameWidth, name)
+	var line strings.Builder
+	line.WriteString(fmt.Sprintf("| %-*s |", nameWidth, name))
 	for i, cell := range cells {
-		line += fmt.Sprintf(" %*s |", t.width(i), cell)
+		line.WriteString(fmt.Sprintf(" %*s |", t.width(i), cell))
 	}
-	fmt.Fprintln(t.bench.out, line)
+	fmt.Fprintln(t.bench.out, line.String())
 }
 
 func number(x float64) string {
