@@ -1,10 +1,11 @@
 package codec
 
 import (
-	"bytes"
 	"cmp"
 	"reflect"
 	"slices"
+
+	"github.com/mcpgen/mcpgen/internal/wrapper"
 )
 
 // An Output says where a tool's typed output sits in its result.
@@ -45,7 +46,7 @@ func (o Output) decodeBare(data []byte) error {
 	if !o.Undeclared && (kind == reflect.Struct || kind == reflect.Map || kind == reflect.Interface) {
 		return decodeSlot(data, o.Slot)
 	}
-	name, value, ok := loneMember(data)
+	lone, ok := wrapper.Lone(data)
 	if !ok {
 		return decodeSlot(data, o.Slot)
 	}
@@ -55,27 +56,19 @@ func (o Output) decodeBare(data []byte) error {
 		return decodeSlot(data, o.Slot)
 	}
 	o.value().SetZero()
-	var inner string
-	if decodeSlot(value, Value(&inner, String)) == nil && isComposite([]byte(inner)) {
-		data = []byte(inner)
-	} else if name == "result" {
-		data = value
+	if inner := lone.Quoted(); inner != nil {
+		data = inner
+	} else if lone.Name == wrapper.Result {
+		data = lone.Value
 	}
 	return decodeSlot(data, o.Slot)
-}
-
-func isComposite(data []byte) bool {
-	c := Coder{decoding: true, data: data}
-	first := c.peek()
-	return (first == '{' || first == '[') && c.readRaw() != nil && len(bytes.TrimSpace(data[c.pos:])) == 0
 }
 
 // DecodeText reads the output from a result that has no structured content:
 // text returns all its text, and found is the JSON in that text, if any. A
 // server that wraps its output may write the text with or without the wrapper.
 func (o Output) DecodeText(text func() string, found []byte) error {
-	wrapper := cmp.Or(o.Member, o.TextMember)
-	if name, value, ok := loneMember(found); ok && wrapper != "" && name == wrapper && (value[0] == '"' || !o.Quoted && o.TextMember == "") {
+	if o.isWrapped(found) {
 		return o.Decode(found)
 	}
 	if o.TextMember != "" {
@@ -106,22 +99,18 @@ func (o Output) DecodeText(text func() string, found []byte) error {
 	return err
 }
 
-func (o Output) value() reflect.Value { return reflect.ValueOf(o.Slot.target).Elem() }
-
-// loneMember returns the only member of an object.
-func loneMember(data []byte) (name string, value []byte, ok bool) {
-	c := Coder{decoding: true, data: data}
-	if c.peek() != '{' || !c.open('}') {
-		return "", nil, false
+// isWrapped reports whether data has the wrapper that the output's schema declares.
+func (o Output) isWrapped(data []byte) bool {
+	name := cmp.Or(o.Member, o.TextMember)
+	if name == "" {
+		return false
 	}
-	name = string(c.readKey())
-	// Only the usual wrappers are worth a scan of what may be the whole result.
-	if c.peek() != '"' && name != "result" {
-		return "", nil, false
-	}
-	value = c.readRaw()
-	return name, value, !c.halted && c.peek() == '}'
+	lone, ok := wrapper.Lone(data)
+	wantsString := o.Quoted || o.TextMember != ""
+	return ok && lone.Name == name && (lone.IsString() || !wantsString)
 }
+
+func (o Output) value() reflect.Value { return reflect.ValueOf(o.Slot.target).Elem() }
 
 // Encode returns the structured content that holds the output.
 func (o Output) Encode() ([]byte, error) {
