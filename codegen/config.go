@@ -11,6 +11,8 @@ type Config struct {
 	Package string
 	// TrimPrefix is dropped from the start of tool names before they become Go names.
 	TrimPrefix string
+	// TrimPrefixWhere names that setting in errors, as [Pattern.Where] does.
+	TrimPrefixWhere string
 	// Include keeps only the tools that match a pattern; empty keeps all.
 	Include []Pattern
 	// Exclude then drops the tools that match a pattern.

@@ -124,7 +124,8 @@ func (g *generator) tools(listing []runtime.Tool) (tools []*model.Tool, errs []e
 		}
 	}
 	if g.Config.TrimPrefix != "" && !trimmed && len(tools) > 0 {
-		errs = append(errs, fmt.Errorf("no tool's name starts with the prefix to trim, %q; mcpgen inspect lists their names", g.Config.TrimPrefix))
+		errs = append(errs, fmt.Errorf("%s: no tool's name starts with the prefix to trim, %q; mcpgen inspect lists their names",
+			cmp.Or(g.Config.TrimPrefixWhere, "--trim-prefix"), g.Config.TrimPrefix))
 	}
 	for _, name := range slices.Sorted(maps.Keys(unclaimed)) {
 		g.out.Diagnostics = append(g.out.Diagnostics, Diagnostic{
