@@ -5,7 +5,6 @@ import (
 	"encoding/json"
 
 	"github.com/mcpgen/mcpgen/runtime"
-	"github.com/mcpgen/mcpgen/runtime/internal/wire"
 )
 
 // A Tool is one tool of a [Set].
@@ -75,21 +74,8 @@ func export[T any](tools Tools, convert func(OpenAIFunction) T) []T {
 		exported[i] = convert(OpenAIFunction{
 			Name:        t.Name,
 			Description: cmp.Or(t.Definition.Description, t.Definition.Title),
-			Parameters:  objectSchema(t.Definition.InputSchema),
+			Parameters:  acceptedSchema(t.Definition.InputSchema),
 		})
 	}
 	return exported
-}
-
-// objectSchema returns the whole schema, with the two members that providers
-// insist on added where the server left them out.
-func objectSchema(schema json.RawMessage) json.RawMessage {
-	members := wire.Parse(schema).Object()
-	if members.Get("type") == nil {
-		members = append(members, wire.Member{Key: []byte("type"), Value: wire.Value(`"object"`)})
-	}
-	if members.Get("properties") == nil {
-		members = append(members, wire.Member{Key: []byte("properties"), Value: wire.Value(`{}`)})
-	}
-	return json.RawMessage(members.JSON())
 }
