@@ -88,6 +88,7 @@ func TestURIsLoseCredentialsAndNothingElse(t *testing.T) {
 		"https://host/a?v=1&access_token=s#top":    "https://host/a?v=1#top",
 		"https://host/{id}?apiKey=s{&page}":        "https://host/{id}{?page}",
 		"s3://b/k?X-Amz-Signature=s":               "s3://b/k",
+		"db://t?db_password=s&x-api-key=s&jwt=s":   "db://t",
 		"mail://ann@example.com/inbox":             "",
 		"db://{user}:{password}@host":              "",
 		"kv://get?key=colour&author=x&pageToken=1": "",

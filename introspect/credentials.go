@@ -12,7 +12,8 @@ var (
 	// A lone user name is an address (mail://ann@host) except on the web, where it is a token.
 	userInfo       = regexp.MustCompile(`(?i)^(?:([a-z][a-z0-9+.:-]*://)[^/?#{}]*:[^/?#{}]*|((?:http|ws)s?://)[^/?#{}]*)@`)
 	queryString    = regexp.MustCompile(`^([^?#{]*(?:\{[^}]*\}[^?#{]*)*)\?([^#]*)(.*)$`)
-	secretArgument = regexp.MustCompile(`(?i)^(?:(?:access|auth|api|id|refresh|private|security|client|x-amz|x-amz-security|x-goog)[_-]?)?(?:token|secret|password|passwd|pwd|sig|signature|credential|(?:api|access|secret)[_-]?key)=[^{}]+$`)
+	secretArgument = regexp.MustCompile(`(?i)^(?:(?:access|auth|api|id|refresh|private|security|client|x-amz|x-amz-security|x-goog)[_-]?)?(?:token|secret|password|passwd|pwd|sig|signature|credential|(?:api|access|secret)[_-]?key|jwt)=[^{}]+$|` +
+		`^[\w.-]+[_-](?:secret|password|(?:api|access|auth)[_-]?(?:key|token))=[^{}]+$`)
 )
 
 // dropCredentials removes passwords and tokens from URIs, and from the text that repeats a URI.

@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -66,6 +67,9 @@ func fetchCatalog(ctx context.Context, con *console, session *runtime.Session) (
 	}
 	masked := con.secrets.certain.Text(string(data))
 	if masked != string(data) {
+		if !json.Valid([]byte(masked)) {
+			return nil, errors.New("one of your credentials also reads as a number in the server's catalogue, where it cannot be masked; use another, or rename the setting if it is no secret")
+		}
 		con.warnf("the server repeats one of your credentials in its catalogue; %s stands in its place", redact.Mask)
 	}
 	catalog, err := introspect.Parse([]byte(masked))

@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/mcpgen/mcpgen/internal/project"
@@ -22,27 +23,33 @@ type secrets struct {
 }
 
 var (
-	otherSecretName = regexp.MustCompile(`(?i)cookie|signature|(^|[-_])(pat|sig|jwt|pass)$`)
 	// settingName matches the names that only mention a secret, such as AUTH_MODE and SORT_KEY.
-	settingName = regexp.MustCompile(`(?i)[-_](mode|type|method|scheme|header|url|uri|endpoint|file|path|dir|id|name|user|scopes?)$|` +
+	settingName = regexp.MustCompile(`(?i)[-_](mode|type|method|scheme|provider|strategy|algorithm|format|prefix|header|` +
+		`url|uri|endpoint|host|domain|issuer|audience|region|sock|file|path|dir|id|name|user|email|scopes?)$|` +
 		`(project|space|sort|partition|primary|routing|cache)[-_]?key$|author$|keyword|keyspace`)
-	plainWord = regexp.MustCompile(`^[A-Za-z]{0,12}$`)
+	// quantityName matches those that are settings if they hold a number, such as MAX_TOKENS.
+	quantityName = regexp.MustCompile(`(?i)tokens|(^|[-_])(max|min|limit|budget|count|size|length|ttl|timeout|lifetime|expiry|expiration|seconds|ms)($|[-_])`)
+	cookieName   = regexp.MustCompile(`(^|;) *[\w.-]+=([^=])`)
+	number       = regexp.MustCompile(`^[\d.]+$`)
+	// plainWord matches a word, also after a scheme such as Bearer.
+	plainWord = regexp.MustCompile(`(^| )[A-Za-z]{1,12}$`)
 )
-
-func namesSecret(name string) bool {
-	return redact.NamesSecret(name) || otherSecretName.MatchString(name)
-}
 
 // add notes the value of a header, a variable or a flag, if it or its name suggests a secret.
 func (s *secrets) add(name, value string) {
 	s.addURL(value)
-	if !namesSecret(name) {
+	if !redact.NamesSecret(name) {
 		return
 	}
 	s.all.Add(strings.Split(value, "\n")...) // a child's log is masked a line at a time
-	if !settingName.MatchString(name) && !plainWord.MatchString(value[strings.LastIndexByte(value, ' ')+1:]) {
-		s.certain.Add(value)
+	if settingName.MatchString(name) || quantityName.MatchString(name) && number.MatchString(value) {
+		return
 	}
+	values := []string{value}
+	if strings.Contains(strings.ToLower(name), "cookie") {
+		values = strings.Split(cookieName.ReplaceAllString(value, "$1$2"), ";")
+	}
+	s.certain.Add(slices.DeleteFunc(values, plainWord.MatchString)...)
 }
 
 func (s *secrets) addURL(raw string) {
@@ -52,8 +59,11 @@ func (s *secrets) addURL(raw string) {
 	}
 	s.all.AddURL(raw)
 	if u.User != nil {
-		password, _ := u.User.Password()
+		password, hasPassword := u.User.Password()
 		s.add("password", password)
+		if web := strings.HasPrefix(u.Scheme, "http") || strings.HasPrefix(u.Scheme, "ws"); web && !hasPassword {
+			s.add("token", u.User.Username())
+		}
 		s.add("authorization", base64.StdEncoding.EncodeToString([]byte(u.User.Username()+":"+password)))
 	}
 	for name, values := range u.Query() {
@@ -97,7 +107,7 @@ var assignment = regexp.MustCompile(`(?s)^([\w-]+)(?:=|: ?)(.*)$`)
 // to, as in --token X, --token=X, TOKEN=X or "Authorization: X".
 func argumentAt(words []string, i int) (name, value string) {
 	word := words[i]
-	if i > 0 && strings.HasPrefix(words[i-1], "-") && !strings.Contains(words[i-1], "=") && !strings.HasPrefix(word, "-") && namesSecret(words[i-1]) {
+	if i > 0 && strings.HasPrefix(words[i-1], "-") && !strings.Contains(words[i-1], "=") && !strings.HasPrefix(word, "-") && redact.NamesSecret(words[i-1]) {
 		return words[i-1], word
 	}
 	if parts := assignment.FindStringSubmatch(word); parts != nil && !strings.HasPrefix(parts[2], "//") {

@@ -2,12 +2,14 @@ package main
 
 import (
 	"maps"
+	"os"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/mcpgen/mcpgen/internal/expand"
 	"github.com/mcpgen/mcpgen/internal/project"
+	"github.com/mcpgen/mcpgen/internal/redact"
 )
 
 // variables holds the names that init puts in place of secrets, each with what it stands for.
@@ -34,7 +36,12 @@ func (v variables) hideSecrets(server *project.Server, prefix string) {
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(server.Env)) {
-		if value := server.Env[name]; expand.Literal(value) != "" {
+		value := server.Env[name]
+		switch yours, set := os.LookupEnv(name); {
+		case expand.Literal(value) == "":
+		case set && yours != value: // ${HOME} would expand without complaint, to the wrong value
+			server.Env[name] = v.hide(value, "the command's variable "+name, prefix, name)
+		default:
 			server.Env[name], v[name] = "${"+name+"}", "the command's variable of that name"
 		}
 	}
@@ -42,7 +49,7 @@ func (v variables) hideSecrets(server *project.Server, prefix string) {
 	for i, word := range words {
 		name, value := argumentAt(words, i)
 		start := strings.TrimSuffix(word, value)
-		if namesSecret(name) {
+		if redact.NamesSecret(name) {
 			server.Command[i] = start + v.hide(value, "the command's argument "+name, prefix, name)
 		} else {
 			server.Command[i] = start + embeddedURL.ReplaceAllStringFunc(value, func(url string) string { return v.hideInURL(url, prefix) })

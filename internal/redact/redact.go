@@ -21,12 +21,18 @@ const (
 	maxRotating = 64
 )
 
-var secretWords = []string{"token", "secret", "key", "passw", "credential", "auth", "cookie"}
+var (
+	secretWords = []string{"token", "secret", "key", "passw", "credential", "auth", "cookie", "signature"}
+	// These are parts of too many other words, so they count only as a name's last.
+	secretLastWords = []string{"pat", "sig", "jwt", "pass", "pwd"}
+)
 
 // NamesSecret reports whether a variable or flag of this name is likely to hold a secret.
 func NamesSecret(name string) bool {
 	name = strings.ToLower(name)
-	return slices.ContainsFunc(secretWords, func(word string) bool { return strings.Contains(name, word) })
+	last := name[strings.LastIndexAny(name, "-_")+1:]
+	return name != "pwd" && slices.Contains(secretLastWords, last) || // PWD is the shell's folder
+		slices.ContainsFunc(secretWords, func(word string) bool { return strings.Contains(name, word) })
 }
 
 // URL returns raw without the parts that carry credentials: user, query and fragment.

@@ -35,3 +35,14 @@ func TestSetMasksEverySpelling(t *testing.T) {
 		t.Errorf("got %v", err)
 	}
 }
+
+func TestNamesSecret(t *testing.T) {
+	for name, want := range map[string]bool{
+		"API_KEY": true, "GITHUB_PAT": true, "--pass": true, "sig": true, "MYSQL_PWD": true,
+		"PATH": false, "PWD": false, "--bypass": false, "COMPAT": false,
+	} {
+		if got := NamesSecret(name); got != want {
+			t.Errorf("NamesSecret(%q) = %v", name, got)
+		}
+	}
+}
