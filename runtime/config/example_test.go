@@ -1,6 +1,7 @@
 package config_test
 
 import (
+	"context"
 	"errors"
 	"fmt"
 	"log"
@@ -25,4 +26,20 @@ func ExampleLoad() {
 	// Output:
 	// files runs [mcp-server-filesystem docs]
 	// search needs [EXAMPLE_SEARCH_TOKEN]
+}
+
+func ExampleFile_Transport() {
+	file, err := config.Load(".vscode/mcp.json")
+	if err != nil {
+		log.Fatal(err)
+	}
+	server, err := file.Transport("memory")
+	if err != nil {
+		log.Fatal(err)
+	}
+	session, err := runtime.Connect(context.Background(), server) // or a generated package's Connect
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer session.Close()
 }
