@@ -44,7 +44,7 @@ func (a *authFlags) given() bool {
 // expanded returns the flags with their variables replaced. One that comes out empty is absent, so
 // that one command line can serve a person and a CI job.
 func (a authFlags) expanded(con *console) (authFlags, error) {
-	vars := expand.Expander{Lookup: os.LookupEnv}
+	var vars expand.Expander
 	for _, value := range []*string{&a.clientID, &a.secret, &a.keyFile, &a.keyID, &a.issuer, &a.redirectURL} {
 		*value = strings.TrimSpace(vars.Expand(*value))
 	}

@@ -96,8 +96,17 @@ func (c *callCommand) printFailure(failure *runtime.ToolError) error {
 	return errAnswerIsNo
 }
 
+// findTool asks the session first, which keeps the listing for the call that follows.
 func findTool(ctx context.Context, session *runtime.Session, name string) (runtime.Tool, error) {
-	return find(session.Tools(ctx), "tool", name, func(t runtime.Tool) string { return t.Name })
+	tool, err := session.Tool(ctx, name)
+	if !errors.Is(err, runtime.ErrUnknownTool) {
+		return tool, err
+	}
+	tool, err = find(session.Tools(ctx), "tool", name, func(t runtime.Tool) string { return t.Name })
+	if errors.Is(err, errNothingAlike) {
+		err = fmt.Errorf("%w. If that shows the tool, it needs roots, sampling or elicitation, so call it from Go", err)
+	}
+	return tool, err
 }
 
 // callWithProgress calls a tool, and shows its progress on a terminal. It asks for progress in any

@@ -45,8 +45,7 @@ func newCheckCommand(con *console) *cobra.Command {
 	dir := addOutputFlag(cmd)
 	failOn := introspect.Breaking
 	cmd.Flags().TextVar(&failOn, "fail-on", failOn, "the mildest `CLASS` that fails: breaking, additive or docs")
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc("fail-on",
-		cobra.FixedCompletions([]string{"breaking", "additive", "docs"}, cobra.ShellCompDirectiveNoFileComp)))
+	completeWith(cmd, "fail-on", "breaking", "additive", "docs")
 	asJSON := cmd.Flags().Bool("json", false, "print the report as JSON")
 	src := newSource(con, cmd).allowCatalog()
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {

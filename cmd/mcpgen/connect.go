@@ -11,6 +11,7 @@ import (
 	"github.com/mcpgen/mcpgen/internal/project"
 	"github.com/mcpgen/mcpgen/internal/redact"
 	"github.com/mcpgen/mcpgen/runtime"
+	"github.com/mcpgen/mcpgen/runtime/config"
 )
 
 // A cold npx takes far longer than the library's default allows.
@@ -92,17 +93,6 @@ func (s *source) transport(server project.Server) (runtime.Transport, error) {
 	if err != nil {
 		return nil, err
 	}
-	opts = append(opts, runtime.WithSessionID(s.sessionID))
-	for name, value := range server.Headers {
-		opts = append(opts, runtime.WithHeader(name, value))
-	}
-	switch server.Transport {
-	case transportHTTP:
-		return runtime.StreamableHTTP(server.URL, opts...), nil
-	case transportSSE:
-		return runtime.SSE(server.URL, opts...), nil
-	case transportWS:
-		return runtime.WebSocket(server.URL, opts...), nil
-	}
-	return runtime.URL(server.URL, opts...), nil
+	remote := config.Server{Type: config.Type(server.Transport), URL: server.URL, Headers: server.Headers}
+	return remote.Transport(append(opts, runtime.WithSessionID(s.sessionID))...), nil
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"errors"
 	"fmt"
 	"iter"
 
@@ -21,12 +22,15 @@ func find[T any](listing iter.Seq2[T, error], kind, name string, nameOf func(T) 
 		}
 		names = append(names, nameOf(entry))
 	}
-	return none, fmt.Errorf("the server has no %s %q; %s", kind, name, suggestion(name, names))
+	return none, fmt.Errorf("the server has no %s %q; %w", kind, name, suggestion(name, names))
 }
 
-func suggestion(typed string, names []string) string {
+var errNothingAlike = errors.New(inspectLists)
+
+// suggestion returns the remedy for a name that is not among names.
+func suggestion(typed string, names []string) error {
 	if name, ok := nearest.Name(typed, names); ok {
-		return fmt.Sprintf("did you mean %q?", name)
+		return fmt.Errorf("did you mean %q?", name)
 	}
-	return inspectLists
+	return errNothingAlike
 }

@@ -13,7 +13,6 @@ import (
 
 	"github.com/mcpgen/mcpgen/internal/learn"
 	"github.com/mcpgen/mcpgen/internal/project"
-	"github.com/mcpgen/mcpgen/internal/textfile"
 	"github.com/mcpgen/mcpgen/introspect"
 	"github.com/mcpgen/mcpgen/runtime"
 	"github.com/mcpgen/mcpgen/runtime/validate"
@@ -87,6 +86,10 @@ func (c *learnCommand) learn(ctx context.Context, folder *project.Folder, name s
 	if err := c.src.withSession(ctx, func(session *runtime.Session) error { return c.sample(ctx, session, name, samples) }); err != nil {
 		return err
 	}
+	// While the calls ran, an editor or another run may have saved the file.
+	if err := folder.ReloadOutputs(); err != nil {
+		return err
+	}
 	earlier := folder.Outputs[name]
 	schema, err := learn.Infer(earlier, samples, learn.Names(catalog.Tools))
 	if err != nil {
@@ -107,11 +110,11 @@ func learnable(ctx context.Context, folder *project.Folder, catalog, fresh *intr
 	}
 	i := slices.Index(names, name)
 	if i < 0 {
-		return runtime.Tool{}, fmt.Errorf("%s has no tool %q (if it is new, regenerate first); %s", project.CatalogFile, name, suggestion(name, names))
+		return runtime.Tool{}, fmt.Errorf("%s has no tool %q (if it is new, regenerate first); %w", project.CatalogFile, name, suggestion(name, names))
 	}
-	tool, path := catalog.Tools[i], folder.Path(project.OutputsFile)
-	if text, _ := textfile.Read(path); len(text) > 0 && !json.Valid(text) { // opening the folder has reported worse
-		return tool, fmt.Errorf(`rewriting %s would lose its comments; move them to "description" members, and drop trailing commas`, path)
+	tool := catalog.Tools[i]
+	if err := folder.ReloadOutputs(); err != nil {
+		return tool, err
 	}
 	plan, err := folder.Plan(ctx, fresh)
 	switch {

@@ -84,7 +84,7 @@ func checkPrompt(ctx context.Context, session *runtime.Session, name string, giv
 	}
 	for _, argument := range slices.Sorted(maps.Keys(given)) {
 		if len(known) > 0 && !slices.Contains(known, argument) {
-			return fmt.Errorf("prompt %q has no argument %q; %s", name, argument, suggestion(argument, known))
+			return fmt.Errorf("prompt %q has no argument %q; %w", name, argument, suggestion(argument, known))
 		}
 	}
 	for _, argument := range prompt.Arguments {

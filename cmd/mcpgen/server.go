@@ -18,13 +18,11 @@ import (
 )
 
 const (
-	transportStdio = "stdio"
-	transportHTTP  = "http"
-	transportSSE   = "sse"
-	transportWS    = "ws"
+	transportStdio = string(config.Stdio)
+	transportHTTP  = string(config.StreamableHTTP)
 )
 
-var transportNames = []string{transportHTTP, transportSSE, transportWS, transportStdio}
+var transportNames = []string{transportHTTP, string(config.SSE), string(config.WebSocket), transportStdio}
 
 var errNoLastingSession = errors.New("only a Streamable HTTP session outlives its connection; give the server's http(s) --url, or leave out sessions")
 

@@ -110,6 +110,11 @@ func stdioServer() {
 	silent := flag.Bool("silent", false, "say nothing on stdout")
 	lifeline := flag.String("lifeline", "", "say nothing, ignore stdin, and live as long as a connection to this `address`")
 	flag.String("api-key", "", "ignored")
+	flag.Func("copy", "first copy a file, given as `FROM=TO`", func(paths string) error {
+		from, to, _ := strings.Cut(paths, "=")
+		data, err := os.ReadFile(from)
+		return errors.Join(err, os.WriteFile(to, data, 0o666))
+	})
 	flag.Parse()
 	switch {
 	case *crash:

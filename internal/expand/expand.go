@@ -52,13 +52,6 @@ func (e *Expander) Err() error {
 	return &runtime.MissingEnvError{Names: slices.Sorted(slices.Values(e.missing))}
 }
 
-// String expands one string from the process's environment.
-func String(s string) (string, error) {
-	var e Expander
-	expanded := e.Expand(s)
-	return expanded, e.Err()
-}
-
 // Literal returns what is left of s without its references.
 func Literal(s string) string {
 	return reference.ReplaceAllString(s, "")

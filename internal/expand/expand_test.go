@@ -9,7 +9,7 @@ import (
 	"github.com/mcpgen/mcpgen/runtime"
 )
 
-func TestString(t *testing.T) {
+func TestExpand(t *testing.T) {
 	t.Setenv("SET", "v")
 	t.Setenv("EMPTY", "")
 	t.Setenv("NESTED", "${SET}")
@@ -23,8 +23,9 @@ func TestString(t *testing.T) {
 		"${NESTED}":                   "${SET}",
 		"$SET pa$$word ${} ${SET":     "$SET pa$$word ${} ${SET",
 	} {
-		if got, err := expand.String(text); got != want || err != nil {
-			t.Errorf("%q: got %q, %v; want %q", text, got, err, want)
+		var e expand.Expander
+		if got := e.Expand(text); got != want || e.Err() != nil {
+			t.Errorf("%q: got %q, %v; want %q", text, got, e.Err(), want)
 		}
 	}
 }

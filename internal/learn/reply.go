@@ -8,6 +8,7 @@ import (
 	"slices"
 
 	"github.com/mcpgen/mcpgen/internal/schema"
+	"github.com/mcpgen/mcpgen/internal/wrapper"
 	"github.com/mcpgen/mcpgen/runtime"
 )
 
@@ -34,26 +35,19 @@ func Reply(tool runtime.Tool, result *runtime.ToolResult) (json.RawMessage, erro
 	if result.Decode(&reply) != nil {
 		return nil, errNoJSON
 	}
-	var members map[string]*string
-	if json.Unmarshal(reply, &members) == nil && len(members) == 1 {
-		for _, text := range members {
-			if text != nil && isComposite([]byte(*text)) {
-				return json.RawMessage(*text), nil
-			}
+	if member, ok := wrapper.Lone(reply); ok && member.IsString() {
+		if inner := member.Quoted(); inner != nil {
+			return inner, nil
 		}
 		if tool.OutputSchema != nil && result.Structured != nil {
 			return nil, errNoJSON
 		}
 	}
-	if !isComposite(reply) {
+	if !wrapper.IsComposite(reply) {
 		return nil, errNoJSON
 	}
 	return reply, nil
 }
-
-var compositeStart = regexp.MustCompile(`^\s*[\[{]`)
-
-func isComposite(text []byte) bool { return compositeStart.Match(text) && json.Valid(text) }
 
 var schemaKey = regexp.MustCompile(`[{,]\s*"([\w-]+)"\s*:`)
 

@@ -3,6 +3,7 @@
 package project
 
 import (
+	"bytes"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -46,7 +47,7 @@ func Open(dir string) (*Folder, error) {
 	if info, err := os.Stat(dir); err == nil && !info.IsDir() || errors.Is(err, syscall.ENOTDIR) {
 		return nil, fmt.Errorf("cannot write to %s: a file is in the way; give -o a folder", dir)
 	}
-	f := &Folder{Dir: dir, Outputs: map[string]json.RawMessage{}}
+	f := &Folder{Dir: dir}
 	f.Catalog = sync.OnceValues(f.readCatalog)
 	if f.has("mcpgen.yml") && !f.has(ConfigFile) {
 		return nil, fmt.Errorf("%s would be ignored; rename it to %s", f.Path("mcpgen.yml"), ConfigFile)
@@ -58,20 +59,15 @@ func Open(dir string) (*Folder, error) {
 	if f.Config, err = parseConfig(f.Path(ConfigFile), text); err != nil {
 		return nil, err
 	}
-	if f.lock, err = f.read(codegen.LockFile); err != nil {
+	if f.lock, err = f.readStored(codegen.LockFile); err != nil {
 		return nil, err
 	}
 	if f.Flags, err = codegen.ReadFlags(f.lock); err != nil {
 		return nil, fmt.Errorf("%s: %w", dir, err)
 	}
-	if text, err = f.read(OutputsFile); err != nil || text == nil {
-		return f, err
+	if _, err := f.readOutputs(); err != nil {
+		return nil, err
 	}
-	outputs, err := learn.ParseOutputs(text)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", f.Path(OutputsFile), err)
-	}
-	maps.Copy(f.Outputs, outputs)
 	return f, nil
 }
 
@@ -81,9 +77,43 @@ func (f *Folder) Path(name string) string { return filepath.Join(f.Dir, name) }
 // HasCatalog reports whether there is a saved catalogue.
 func (f *Folder) HasCatalog() bool { return f.has(CatalogFile) }
 
+// ReloadOutputs reads outputs.json again, and fails if mcpgen could not rewrite it without loss.
+func (f *Folder) ReloadOutputs() error {
+	text, err := f.readOutputs()
+	if err == nil && text != nil && !json.Valid(text) {
+		return fmt.Errorf(`rewriting %s would lose its comments; move them to "description" members, and drop trailing commas`, f.Path(OutputsFile))
+	}
+	return err
+}
+
 // SetOutput sets a tool's learned output schema, which the next [Plan] then saves.
 func (f *Folder) SetOutput(tool string, schema json.RawMessage) {
 	f.Outputs[tool], f.outputsChanged = schema, true
+}
+
+// readOutputs sets f.Outputs, and returns the file's text.
+func (f *Folder) readOutputs() ([]byte, error) {
+	f.Outputs = map[string]json.RawMessage{}
+	text, err := f.readStored(OutputsFile)
+	if err != nil || text == nil {
+		return nil, err
+	}
+	outputs, err := learn.ParseOutputs(text)
+	if err != nil {
+		return nil, fmt.Errorf("%s: %w", f.Path(OutputsFile), err)
+	}
+	maps.Copy(f.Outputs, outputs)
+	return text, nil
+}
+
+// readStored refuses an empty file, as a full disk leaves one. Taking it for none would drop
+// filters, names or types without a word.
+func (f *Folder) readStored(name string) ([]byte, error) {
+	text, err := f.read(name)
+	if err == nil && len(bytes.TrimSpace(text)) == 0 && f.has(name) {
+		return nil, fmt.Errorf("%s is empty; restore it, or delete it to do without what it held", f.Path(name))
+	}
+	return text, err
 }
 
 func (f *Folder) has(name string) bool {

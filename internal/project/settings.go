@@ -25,6 +25,7 @@ func (f *Folder) settings(sources sources) (codegen.Config, codegen.Flags, error
 	if f.Config.Where("exclude") == "" {
 		flags.Exclude, config.Exclude = f.Flags.Exclude, patterns(f.Flags.Exclude, "--exclude")
 	}
+	config.TrimPrefixWhere = cmp.Or(f.Config.Where("trim_prefix"), "--trim-prefix")
 	if f.Config.Where("trim_prefix") == "" {
 		flags.TrimPrefix, config.TrimPrefix = f.Flags.TrimPrefix, f.Flags.TrimPrefix
 	}
