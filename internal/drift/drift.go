@@ -85,6 +85,8 @@ func compare(c *comparison, before, after []byte) []Finding {
 		c.report(root, different, "schema changed, and one version cannot be read")
 		return c.findings
 	}
+	was.Direct(c.input)
+	now.Direct(c.input)
 	c.shapes, c.forms = map[shapePair]bool{}, map[[2]*schema.Form]bool{}
 	c.steps = baseSteps + stepsPerByte*(len(before)+len(after))
 

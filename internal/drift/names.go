@@ -25,13 +25,9 @@ func whereDefined(def string) string { return choose(def == "", "its own place",
 func identity(f *schema.Form) string {
 	var tags, required []string
 	for _, m := range f.Members {
-		if shape := m.Schema.Shape(); !m.Required {
-			continue
-		} else if literal, isConst := shape.Const(); isConst {
+		if literal, isTag := m.Schema.Shape().OnlyValue(); m.Required && isTag {
 			tags = append(tags, m.Name+"="+literal)
-		} else if len(shape.Forms) == 1 && len(shape.Forms[0].Enum) == 1 && !shape.Nullable && !shape.Forms[0].Suggested {
-			tags = append(tags, m.Name+"="+shape.Forms[0].Enum[0].Literal)
-		} else {
+		} else if m.Required {
 			required = append(required, m.Name)
 		}
 	}

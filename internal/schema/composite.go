@@ -121,6 +121,10 @@ func (d *Document) members(form *Form, parts, hints []*Node) {
 	d.steps += stepsPerMember * len(declared)
 	for _, name := range slices.Sorted(maps.Keys(declared)) {
 		m := Member{Name: name, Required: required[name], Schema: d.schemaOf(declared[name]...), Undescribed: declared[name] == nil}
+		if m.Required && d.exempt != "" {
+			exempt, _ := m.Schema.Keyword(d.exempt)
+			m.Required = exempt != true
+		}
 		if m.Undescribed && form.Extra != nil && form.Patterns == nil && !form.NoProperties {
 			m.Schema, m.Undescribed = *form.Extra, false
 		}

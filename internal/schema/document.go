@@ -7,10 +7,7 @@
 package schema
 
 import (
-	"encoding/json"
 	"fmt"
-	"maps"
-	"strconv"
 	"strings"
 
 	"github.com/mcpgen/mcpgen/runtime/codec"
@@ -29,6 +26,8 @@ type Document struct {
 
 	root      *Node
 	loosened  bool // a constraint had to be ignored
+	blank     bool
+	exempt    string // the keyword that excuses a member from "required"
 	nodes     int
 	steps     int // spent on shapes so far
 	shapes    map[string]*Shape
@@ -42,9 +41,11 @@ type Problem struct {
 	Pointer string
 	// Message says what is wrong, with the server's text quoted.
 	Message string
-	// Repaired says that the node has a type after all, from a guess at what was meant.
-	Repaired bool
+	// Instead says what is done about it, if the node has a type after all.
+	Instead string
 }
+
+const asMeant = "reading it as what it seems to mean"
 
 // Parse reads a schema. No bytes, or null, allow anything. It fails only on
 // JSON that is malformed or too deep; other defects become [Document.Problems].
@@ -55,6 +56,7 @@ func Parse(raw []byte) (*Document, error) {
 			return nil, err
 		}
 	}
+	_, isObject := served.(map[string]any)
 	if served == nil {
 		served = true
 	}
@@ -63,11 +65,24 @@ func Parse(raw []byte) (*Document, error) {
 	d.root = p.node(p.unnest(served))
 	p.resolveRefs()
 	d.loosened = d.loosened || len(d.Problems) > 0
+	d.blank = isObject && d.Problems == nil && !d.root.constrains() && !d.root.delegates()
 	if p.tooDeep {
 		return nil, ErrTooDeep
 	}
 	return d, nil
 }
+
+// Direct says whether the schema is of what a client sends or receives, before
+// any shape is worked out. As in OpenAPI, an input then need not have a readOnly
+// member, nor an output a writeOnly one, though "required" lists them.
+func (d *Document) Direct(input bool) {
+	if d.exempt = "writeOnly"; input {
+		d.exempt = "readOnly"
+	}
+}
+
+// Blank reports whether a schema was served, but has no keyword that bears on a type.
+func (d *Document) Blank() bool { return d.blank }
 
 // Root returns the whole schema.
 func (d *Document) Root() Schema { return d.schemaOf(d.root) }
@@ -102,114 +117,6 @@ func (d *Document) loneMember() (Member, bool) {
 	return forms[0].Members[0], true
 }
 
-// JSON returns the repaired schema as draft 2020-12, in the Go form of decoded
-// JSON. Every reference in it resolves, and every pattern compiles. It
-// accepts all that the served schema does, and more if that had defects.
-func (d *Document) JSON() any {
-	e := exporter{defs: map[string]any{}, loosened: d.loosened}
-	root := e.node(d.root)
-	if len(e.defs) == 0 {
-		return root
-	}
-	return map[string]any{"$defs": e.defs, "allOf": []any{root}}
-}
-
-type exporter struct {
-	defs     map[string]any
-	loosened bool
-}
-
-func (e exporter) node(n *Node) any {
-	if !n.referenced {
-		return e.body(n)
-	}
-	name := strconv.Itoa(n.id)
-	if _, started := e.defs[name]; !started {
-		e.defs[name] = nil
-		e.defs[name] = e.body(n)
-	}
-	return map[string]any{"$ref": "#/$defs/" + name}
-}
-
-func (e exporter) body(n *Node) any {
-	if n.never {
-		return false
-	}
-	out := map[string]any{}
-	maps.Copy(out, n.Keywords)
-	for keyword, value := range n.Keywords {
-		switch value := value.(type) {
-		case *Node:
-			out[keyword] = e.node(value)
-		case []*Node:
-			list := make([]any, len(value))
-			for i, child := range value {
-				list[i] = e.node(child)
-			}
-			out[keyword] = list
-		case map[string]*Node:
-			named := make(map[string]any, len(value))
-			for name, child := range value {
-				named[name] = e.node(child)
-			}
-			out[keyword] = named
-		}
-	}
-	if n.ref != nil {
-		out["$ref"] = e.node(n.ref).(map[string]any)["$ref"]
-	}
-	if n.otherPatterns != nil {
-		// The members that such a pattern allows would count as additional.
-		delete(out, "additionalProperties")
-	}
-	if e.loosened {
-		dropNegations(out)
-	}
-	return out
-}
-
-// dropNegations removes the keywords under which a subschema that accepts too
-// much would make the whole reject a valid value.
-func dropNegations(schema map[string]any) {
-	if branches, ok := schema["oneOf"]; ok {
-		parts, _ := schema["allOf"].([]any)
-		schema["allOf"] = append(parts, map[string]any{"anyOf": branches})
-	}
-	for _, keyword := range []string{"oneOf", "not", "if", "then", "else", "maxContains", "unevaluatedProperties", "unevaluatedItems"} {
-		delete(schema, keyword)
-	}
-}
-
 func (d *Document) report(pointer, format string, args ...any) {
 	d.Problems = append(d.Problems, Problem{Pointer: pointer, Message: fmt.Sprintf(format, args...)})
 }
-
-// Literal returns a decoded JSON value as compact text, with one spelling for each number.
-func Literal(value any) string {
-	if n, ok := value.(json.Number); ok {
-		return string(canonicalNumber(n))
-	}
-	text, _ := codec.Append(nil, value) // decoded JSON always encodes
-	return string(text)
-}
-
-// canonicalNumber leaves integers as they are, since a float64 may not hold them.
-func canonicalNumber(n json.Number) json.Number {
-	if isInteger(n) {
-		if n == "-0" {
-			return "0"
-		}
-		return n
-	}
-	f, err := n.Float64()
-	if err != nil {
-		return n
-	}
-	if f == 0 {
-		return "0"
-	}
-	text, _ := codec.Append(nil, f)
-	return json.Number(text)
-}
-
-func isInteger(n json.Number) bool { return !strings.ContainsAny(string(n), ".eE") }

@@ -233,8 +233,7 @@ func addsStructure(n *Node) bool {
 // discriminated returns a node that gives a branch the tag which OpenAPI's
 // discriminator implies, or nil if there is none or the branch has its own.
 func (e *expansion) discriminated(owner, branch *Node, added []*Node) *Node {
-	discriminator, _ := owner.Keywords["discriminator"].(map[string]any)
-	name, _ := discriminator["propertyName"].(string)
+	name := owner.discriminator()
 	if name == "" || branch.Def == "" || branch.has(unionKeywords...) || slices.ContainsFunc(added, func(n *Node) bool {
 		own := n.named("properties")[name]
 		return own != nil && referent(own).has(valueKeywords...)
@@ -242,7 +241,7 @@ func (e *expansion) discriminated(owner, branch *Node, added []*Node) *Node {
 		return nil
 	}
 	var tags []string
-	mapping, _ := discriminator["mapping"].(map[string]any)
+	mapping, _ := owner.Keywords["discriminator"].(map[string]any)["mapping"].(map[string]any)
 	for tag, ref := range mapping {
 		if text, _ := ref.(string); path.Base(text) == branch.Def {
 			tags = append(tags, tag)

@@ -17,6 +17,14 @@ const (
 
 func (k Kind) set() kindSet { return 1 << k }
 
+// accepts returns the kinds of value that a form of kind k takes.
+func (k Kind) accepts() kindSet {
+	if k == Number {
+		return Number.set() | Integer.set()
+	}
+	return k.set()
+}
+
 var kindsOfType = map[any]kindSet{
 	"string": String.set(), "boolean": Boolean.set(), "integer": Integer.set(), "number": Integer.set() | Number.set(),
 	"array": Array.set(), "object": Object.set(), "null": nullKind,
@@ -57,20 +65,21 @@ func (d *Document) merge(found []alternative) *Shape {
 		if kinds == anyKind {
 			return &Shape{Open: true}
 		}
+		for _, n := range a.atoms {
+			shape.Discriminator = cmp.Or(shape.Discriminator, n.discriminator())
+		}
 		shape.Nullable = shape.Nullable || kinds&nullKind != 0
 		for kind := String; kind <= Object; kind++ {
-			accepts := kind.set()
-			if kind == Number {
-				accepts |= Integer.set()
-			}
 			if kinds&kind.set() == 0 || kind == Integer && kinds&Number.set() != 0 {
 				continue
 			}
-			own := slices.DeleteFunc(slices.Clone(values), func(v EnumValue) bool { return kindOfValue(v.Value)&accepts == 0 })
+			own := slices.DeleteFunc(slices.Clone(values), func(v EnumValue) bool { return kindOfValue(v.Value)&kind.accepts() == 0 })
 			if hasValues && len(own) == 0 {
 				continue
 			}
-			if kind < Array {
+			if kind == Number && needIntegers(own) {
+				scalars[Integer].join(Integer, a, own)
+			} else if kind < Array {
 				scalars[kind].join(kind, a, own)
 			} else if form := d.composite(kind, a, own); !listed[form] {
 				listed[form] = true
@@ -86,6 +95,12 @@ func (d *Document) merge(found []alternative) *Shape {
 	slices.SortStableFunc(composites, func(a, b *Form) int { return cmp.Compare(a.Kind, b.Kind) })
 	shape.Forms = append(shape.Forms, composites...)
 	return shape
+}
+
+// needIntegers reports whether values are all integers, and too large for a float64.
+func needIntegers(values []EnumValue) bool {
+	return slices.ContainsFunc(values, func(v EnumValue) bool { return Rounds(v.Literal) }) &&
+		!slices.ContainsFunc(values, func(v EnumValue) bool { return kindOfValue(v.Value) != Integer.set() })
 }
 
 // kinds returns the kinds of value that a allows.
@@ -184,8 +199,9 @@ func (a alternative) format() string {
 	return ""
 }
 
+// isConst counts an enum of one boolean too, since no enum type would show its value.
 func (a alternative) isConst(values []EnumValue) bool {
-	return len(values) == 1 && len(a.with("const")) > 0
+	return len(values) == 1 && (len(a.with("const")) > 0 || kindOfValue(values[0].Value) == Boolean.set())
 }
 
 // A scalar gathers the alternatives of one scalar kind.

@@ -85,6 +85,13 @@ func (n *Node) constrains() bool { return n.never || n.has(ownKeywords...) }
 // delegates reports whether n brings in other schemas for the same value.
 func (n *Node) delegates() bool { return n.ref != nil || n.has("allOf", "oneOf", "anyOf") }
 
+// discriminator returns the member that OpenAPI's keyword of that name points out, or "".
+func (n *Node) discriminator() string {
+	discriminator, _ := n.Keywords["discriminator"].(map[string]any)
+	name, _ := discriminator["propertyName"].(string)
+	return name
+}
+
 // onlyNull reports whether n plainly allows null and nothing else.
 func (n *Node) onlyNull() bool {
 	if value, ok := n.Keywords["const"]; ok {

@@ -1,6 +1,7 @@
 package schema
 
 import (
+	"fmt"
 	"maps"
 	"net/url"
 	"slices"
@@ -109,16 +110,37 @@ func (p *parser) target(r reference) (_ *Node, problem string) {
 	}
 	// Servers that embed one schema in another often leave its pointers relative to the outer root.
 	for _, pointer := range []string{pointer + fragment, fragment} {
-		if n := p.byPointer[pointer]; n != nil {
+		if n := p.at(pointer, resource); n != nil {
 			return n, ""
 		}
-		if value, ok := follow(p.served, pointer); ok {
-			n := p.node(value, location{pointer: pointer, base: resource})
-			n.define(pointerUnescaper.Replace(pointer[strings.LastIndexByte(pointer, '/')+1:]))
+	}
+	// Others leave them relative to the inner root: the outermost schema around the reference that has the target.
+	var root string
+	for _, step := range strings.Split(r.from.Pointer, "/")[1:] {
+		if root += "/" + step; p.byPointer[root] == nil {
+			continue
+		}
+		if n := p.at(root+fragment, resource); n != nil && n != r.from {
+			message := fmt.Sprintf("%s %.200q has no target", r.keyword, text)
+			p.Problems = append(p.Problems, Problem{Pointer: r.from.Pointer, Message: message, Instead: fmt.Sprintf("using %.200q", "#"+n.Pointer)})
 			return n, ""
 		}
 	}
 	return nil, dangling
+}
+
+// at returns the schema at a pointer, or nil.
+func (p *parser) at(pointer string, base *url.URL) *Node {
+	if n := p.byPointer[pointer]; n != nil {
+		return n
+	}
+	value, ok := follow(p.served, pointer)
+	if !ok {
+		return nil
+	}
+	n := p.node(value, location{pointer: pointer, base: base})
+	n.define(pointerUnescaper.Replace(pointer[strings.LastIndexByte(pointer, '/')+1:]))
+	return n
 }
 
 // follow returns the value at a JSON pointer.

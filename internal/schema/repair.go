@@ -30,7 +30,10 @@ func (p *parser) types(n *Node, value any) {
 			name = "null"
 		}
 		known, ok := typeNames[strings.ToLower(name)]
-		if name == "any" { // draft 3
+		if name == "any" {
+			if root, _ := p.served.(map[string]any); !strings.Contains(Literal(root["$schema"]), "draft-03") {
+				p.Problems = append(p.Problems, Problem{Pointer: n.Pointer, Message: `"any" has not been a type since draft 3`, Instead: asMeant})
+			}
 			return
 		}
 		if !ok {
@@ -51,7 +54,7 @@ func (p *parser) unnest(served any) (any, location) {
 	if _, ok := inner["properties"].(map[string]any); !ok || inner["type"] != "object" {
 		return served, location{}
 	}
-	p.Problems = append(p.Problems, Problem{Pointer: "/properties", Message: "this is a whole schema, not a list of properties", Repaired: true})
+	p.Problems = append(p.Problems, Problem{Pointer: "/properties", Message: "this is a whole schema, not a list of properties", Instead: asMeant})
 	return inner, location{pointer: "/properties"}
 }
 
@@ -119,7 +122,7 @@ func (p *parser) respell(n *Node, served map[string]any) {
 	if not, ok := served["not"].(map[string]any); ok && len(not) == 0 || served["not"] == true {
 		n.never = true
 	}
-	if served["nullable"] == true || served["x-nullable"] == true {
+	if (served["nullable"] == true || served["x-nullable"] == true) && !n.onlyNull() {
 		p.allowNull(n)
 	}
 }

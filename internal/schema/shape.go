@@ -24,6 +24,8 @@ type Shape struct {
 	Open bool
 	// Def names the definition that the whole shape comes from, if any.
 	Def string
+	// Discriminator names the member that is declared to tell the forms apart, if any.
+	Discriminator string
 	// NonNull is the shape that this one merely adds null to, or else itself.
 	NonNull *Shape
 }
@@ -66,7 +68,7 @@ type Form struct {
 	Enum []EnumValue
 	// Suggested says that values outside Enum are allowed too.
 	Suggested bool
-	// Const says that the one value in Enum comes from const.
+	// Const says that the one value in Enum comes from const, or is a boolean.
 	Const bool
 	// Format is [DateTime], [Base64] or "".
 	Format string
@@ -118,6 +120,20 @@ func (s *Shape) Const() (literal string, ok bool) {
 		return s.Forms[0].Enum[0].Literal, true
 	}
 	return "", false
+}
+
+// OnlyValue returns the JSON of the only value allowed, be it by const or by enum.
+func (s *Shape) OnlyValue() (literal string, ok bool) {
+	if len(s.Forms) == 1 && len(s.Forms[0].Enum) == 1 && !s.Nullable && !s.Forms[0].Suggested {
+		return s.Forms[0].Enum[0].Literal, true
+	}
+	return s.Const()
+}
+
+// AllowsKindOf reports whether some form has the JSON type of a decoded value.
+func (s *Shape) AllowsKindOf(value any) bool {
+	kind := kindOfValue(value)
+	return s.Open || s.Nullable && value == nil || slices.ContainsFunc(s.Forms, func(f *Form) bool { return f.Kind.accepts()&kind != 0 })
 }
 
 // Pointer returns where the schema is in its document.

@@ -20,6 +20,26 @@ var defects = []exception{
 		"smithery-6-mcp-server-rubygems get_rubygem_info /inputSchema/properties",
 		"smithery-6-mcp-server-rubygems search_rubygems /inputSchema/properties",
 	}},
+	{"the input schema is empty but for $schema, though the tool takes arguments", []string{
+		"gitlab create_branch /inputSchema",
+		"gitlab create_issue /inputSchema",
+		"gitlab create_merge_request /inputSchema",
+		"gitlab create_or_update_file /inputSchema",
+		"gitlab create_repository /inputSchema",
+		"gitlab fork_repository /inputSchema",
+		"gitlab get_file_contents /inputSchema",
+		"gitlab push_files /inputSchema",
+		"gitlab search_repositories /inputSchema",
+	}},
+	{"a default is not of its member's type", []string{
+		"mcpm-armor-crypto swap_quote /inputSchema/$defs/SwapQuoteRequest/properties/slippage",
+		"smithery-aman-amith-shastry-scientific-computation-mcp plot_function /inputSchema/properties/grid",
+		"smithery-aman-amith-shastry-scientific-computation-mcp plot_vector_field /inputSchema/properties/bounds",
+		"smithery-michaelneale-goose-app-maker-mcp app_error /inputSchema/properties/clear",
+	}},
+	{`"any" is not a type`, []string{
+		"smithery-ibproduct-ib-mcp-cache-server store_data /inputSchema/properties/value",
+	}},
 	{"a required member is not described", []string{
 		"smithery-flux159-mcp-server-modal deploy /inputSchema/required",
 	}},

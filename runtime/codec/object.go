@@ -1,12 +1,9 @@
 package codec
 
 import (
-	"encoding/json"
 	"errors"
-	"reflect"
 	"slices"
 	"sort"
-	"strings"
 )
 
 // A Member is one member of an object, or one position of a tuple.
@@ -132,18 +129,6 @@ func (c *Coder) missing(m *Member, step string) {
 		c.report("required, but missing")
 	}
 	c.locate(n, step)
-}
-
-// sameJSON reports whether got is a spelling of the compact JSON want.
-func sameJSON(got []byte, want string) bool {
-	if string(got) == want {
-		return true
-	}
-	if len(got) == 0 || got[0] == '"' && !slices.Contains(got, '\\') && !strings.Contains(want, `\`) {
-		return false
-	}
-	var a, b any
-	return json.Unmarshal(got, &a) == nil && json.Unmarshal([]byte(want), &b) == nil && reflect.DeepEqual(a, b)
 }
 
 func (c *Coder) writeObject(members []Member, rest *Slot) {

@@ -13,6 +13,7 @@ type Variant struct {
 	name          string
 	slot          Slot
 	tag, tagValue string
+	implied       bool
 }
 
 // Untagged is a variant that is recognised by its shape. The name is its field's.
@@ -21,6 +22,12 @@ func Untagged(name string, s Slot) Variant { return Variant{name: name, slot: s}
 // Tagged is a variant that applies only to objects whose member tag holds the given JSON.
 func Tagged(name string, s Slot, tag, value string) Variant {
 	return Variant{name: name, slot: s, tag: tag, tagValue: value}
+}
+
+// Implied is like [Tagged], for a variant whose tag is an optional member. It
+// also applies to objects with no tag, and the tag is written even if unset.
+func Implied(name string, s Slot, tag, value string) Variant {
+	return Variant{name: name, slot: s, tag: tag, tagValue: value, implied: true}
 }
 
 type unionAt struct {
@@ -85,10 +92,11 @@ func (c *Coder) choose(variants []Variant) (choice int, decoded bool) {
 			if tagValue == nil || v.tag != tag {
 				tag, tagValue = v.tag, c.lookAhead(v.tag)
 			}
-			if !sameJSON(tagValue, v.tagValue) {
+			matches := sameJSON(tagValue, v.tagValue)
+			if isAbsent := len(tagValue) == 0 || tagValue[0] == 'n'; !matches && (!v.implied || !isAbsent) {
 				continue
 			}
-			if byTag == noVariant {
+			if matches && byTag == noVariant {
 				byTag = i
 			}
 		}
@@ -160,11 +168,23 @@ func (c *Coder) writeUnion(name string, raw json.RawMessage, variants []Variant)
 	}
 	switch {
 	case set == 1 && raw == nil:
-		c.Value(variants[last].slot)
+		c.writeVariant(&variants[last])
 	case set == 0 && raw != nil:
 		c.writeRaw(raw)
 	default:
 		c.fail(fmt.Errorf("%s needs exactly one variant set, but has %s", name, setVariants(raw, variants)))
+	}
+}
+
+func (c *Coder) writeVariant(v *Variant) {
+	start := len(c.out)
+	if c.Value(v.slot); !v.implied || c.halted {
+		return
+	}
+	if c.data, c.pos = c.out[start:], 0; len(c.lookAhead(v.tag)) == 0 {
+		c.out = c.out[:len(c.out)-len("}")]
+		c.writeKey(v.tag)
+		c.out = append(append(c.out, v.tagValue...), '}')
 	}
 }
 

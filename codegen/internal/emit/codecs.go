@@ -105,13 +105,20 @@ func variants(d *model.Decl) []jen.Code {
 	isMap := func(f *model.Field) bool { return f.Type.Kind == model.Map }
 	isOther := func(f *model.Field) bool { return !isMap(f) }
 	for _, f := range append(slices.DeleteFunc(slices.Clone(d.Fields), isMap), slices.DeleteFunc(slices.Clone(d.Fields), isOther)...) {
-		if f.Tag.Literal != "" {
-			list = append(list, codec("Tagged").Call(text(f.Name), fieldSlot(f), text(f.Tag.Key), text(f.Tag.Literal)))
-		} else {
-			list = append(list, codec("Untagged").Call(text(f.Name), fieldSlot(f)))
-		}
+		list = append(list, variant(f))
 	}
 	return list
+}
+
+func variant(f *model.Field) jen.Code {
+	function := "Tagged"
+	switch {
+	case f.Tag.Literal == "":
+		return codec("Untagged").Call(text(f.Name), fieldSlot(f))
+	case f.TagImplied:
+		function = "Implied"
+	}
+	return codec(function).Call(text(f.Name), fieldSlot(f), text(f.Tag.Key), text(f.Tag.Literal))
 }
 
 // toolCodecs returns a tool's definition, and the method that finds the output in its result.

@@ -54,9 +54,11 @@ const (
 	maxCopyDepth = 16
 )
 
+const inputPointer = "/inputSchema"
+
 func newBuilder(owner, pointer string, raw json.RawMessage, choices Choices) *builder {
 	b := &builder{
-		owner: owner, pointer: pointer, choices: choices,
+		owner: owner, pointer: pointer, choices: choices, input: pointer == inputPointer,
 		first: map[any]*Decl{}, atPath: map[sourceAt]*Decl{}, building: map[*schema.Form]*Decl{},
 	}
 	var err error
@@ -64,6 +66,7 @@ func newBuilder(owner, pointer string, raw json.RawMessage, choices Choices) *bu
 		b.problems = []schema.Problem{{Message: err.Error()}}
 		b.doc, _ = schema.Parse(nil)
 	}
+	b.doc.Direct(b.input)
 	return b
 }
 
@@ -88,7 +91,7 @@ func (b *builder) declare(source any, kind DeclKind, def string, at place, fill 
 
 // newDecl moves at to a definition's own path.
 func (b *builder) newDecl(kind DeclKind, def string, at *place) *Decl {
-	d := &Decl{Kind: kind, Def: def, Doc: at.doc}
+	d := &Decl{Kind: kind, Def: def, Doc: at.doc, tool: b.owner, input: b.input}
 	if !at.variant && at.path != b.owner {
 		d.Rename = b.choices.TypeName(at.path)
 	}

@@ -76,8 +76,22 @@ func appendText(b []byte, texts ...string) []byte {
 	return b
 }
 
-// signature spells out all that d's Go type and codec depend on.
+// signature spells out all that d's Go type and codec depend on. With no
+// classes, it and its parts do not tell named types apart.
 func signature(d *Decl, classes map[*Decl]int) string {
+	var parts []string
+	for _, f := range d.Fields {
+		parts = append(parts, fieldSignature(f, classes))
+	}
+	for _, v := range d.Values {
+		parts = append(parts, v.Literal)
+	}
+	slices.Sort(parts)
+	return string(appendText([]byte(frame(d, classes)), parts...))
+}
+
+// frame is the signature of all but d's fields and values.
+func frame(d *Decl, classes map[*Decl]int) string {
 	b := []byte{byte(d.Kind)}
 	if d.Root {
 		b = appendText(b, d.Name)
@@ -91,19 +105,15 @@ func signature(d *Decl, classes map[*Decl]int) string {
 	if d.Extra != nil {
 		b = appendType(appendText(append(b, 'x'), d.Extra.Name), d.Extra.Type, classes)
 	}
-	var parts []string
-	for _, f := range d.Fields {
-		part := appendText([]byte{'f', byte(f.Presence)}, f.Key, f.Name, f.Tag.Key)
-		if f.Presence == Required {
-			part = appendText(part, f.Default)
-		}
-		parts = append(parts, string(appendType(part, f.Type, classes)))
+	return string(b)
+}
+
+func fieldSignature(f *Field, classes map[*Decl]int) string {
+	b := appendText([]byte{'f', byte(f.Presence)}, f.Key, f.Name, f.Tag.Key, strconv.FormatBool(f.TagImplied))
+	if f.Presence == Required {
+		b = appendText(b, f.Default)
 	}
-	for _, v := range d.Values {
-		parts = append(parts, v.Literal)
-	}
-	slices.Sort(parts)
-	return string(appendText(b, parts...))
+	return string(appendType(b, f.Type, classes))
 }
 
 func appendType(b []byte, t *Type, classes map[*Decl]int) []byte {

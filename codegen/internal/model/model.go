@@ -142,6 +142,9 @@ type Decl struct {
 	Values     []*Value
 	suggested  bool // the schema allows values beyond Values
 
+	tool  string // whose schema it is from
+	input bool
+
 	// Set by naming:
 	Name string
 	// Same is the type that this one is an alias of, or nil.
@@ -178,6 +181,9 @@ type Field struct {
 	Default string
 	// Tag is the constant member that selects a variant, if any.
 	Tag Const
+	// TagImplied says that the variant's struct has the tag as an optional field.
+	TagImplied bool
+	implied    []Const // the optional members that could be its tag
 
 	// Set by naming:
 	Name string

@@ -16,9 +16,11 @@ import (
 // NewTool models a tool. Learned is the schema of its output from outputs.json, if any.
 func NewTool(definition runtime.Tool, learned json.RawMessage, choices Choices) (*Tool, []Remark) {
 	t := &Tool{Definition: definitionText(definition), Method: Method{ID: definition.Name, Label: definition.Name, Doc: toolDoc(definition)}}
-	in := newBuilder(t.ID, "/inputSchema", definition.InputSchema, choices)
-	in.input = true
+	in := newBuilder(t.ID, inputPointer, definition.InputSchema, choices)
 	t.Params = in.params()
+	if in.doc.Blank() {
+		in.problems = append(in.problems, schema.Problem{Message: "it says nothing of the arguments, not even that they are an object", Instead: "they go in Extra"})
+	}
 	return t, append(in.remarks(), t.modelOutput(definition.OutputSchema, learned, choices)...)
 }
 
@@ -109,8 +111,8 @@ func (b *builder) remarks() []Remark {
 	var remarks []Remark
 	for _, p := range slices.Compact(problems) {
 		message := fmt.Sprintf("%s; using any. Correct it %s, or bind a type in mcpgen.yaml.", p.Message, b.source())
-		if p.Repaired {
-			message = fmt.Sprintf("%s; reading it as what it seems to mean. Correct it %s.", p.Message, b.source())
+		if p.Instead != "" {
+			message = fmt.Sprintf("%s; %s. Correct it %s.", p.Message, p.Instead, b.source())
 		}
 		remarks = append(remarks, Remark{Pointer: b.pointer + p.Pointer, Message: message})
 	}

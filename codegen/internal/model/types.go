@@ -3,6 +3,7 @@ package model
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"slices"
 	"strconv"
 
@@ -125,7 +126,12 @@ func (b *builder) member(m schema.Member, at place) *Field {
 	}
 	nodes := m.Schema.Nodes()
 	if value, ok := keyword(nodes, "default"); ok {
-		f.Default = schema.Literal(value)
+		// Many libraries write "default": null to mean that there is none.
+		if f.Default = schema.Literal(value); value != nil && !m.Schema.Shape().AllowsKindOf(value) {
+			b.problems = append(b.problems, schema.Problem{
+				Pointer: m.Schema.Pointer(), Message: fmt.Sprintf("its default, %.40s, is not of its type", f.Default), Instead: "going by the type",
+			})
+		}
 	}
 	switch {
 	case m.Required:
@@ -174,7 +180,7 @@ func fillEnum(d *Decl, f *schema.Form) {
 			}
 		} else if f.Kind == schema.Number {
 			value, err := number.Float64()
-			if err != nil || seen[value] {
+			if err != nil || seen[value] || schema.Rounds(v.Literal) {
 				continue
 			}
 			seen[value] = true

@@ -13,13 +13,28 @@ func (b *builder) union(shape *schema.Shape, at place) *Type {
 		at.variant = true
 		for _, form := range shape.Forms {
 			at.doc = Doc{Text: branchDescription(form)}
-			f := &Field{Presence: Optional, Type: b.formType(form, form.Def, at), Doc: at.doc}
+			f := &Field{Presence: Optional, Type: b.formType(form, form.Def, at), Doc: at.doc, implied: impliedTags(form, shape.Discriminator)}
 			if label := cmp.Or(form.Def, form.Label); label != "" {
 				f.Labels = []string{label}
 			}
 			d.Fields = append(d.Fields, f)
 		}
 	})
+}
+
+// impliedTags returns the optional members of a variant that have one value and
+// are sure to mean it when left out. Pydantic writes tags so, yet needs them sent.
+func impliedTags(form *schema.Form, discriminator string) (tags []Const) {
+	for _, m := range form.Members {
+		literal, ok := m.Schema.Shape().OnlyValue()
+		if !ok || m.Required {
+			continue
+		}
+		if value, ok := m.Schema.Keyword("default"); m.Name == discriminator || ok && schema.Literal(value) == literal {
+			tags = append(tags, Const{m.Name, literal})
+		}
+	}
+	return tags
 }
 
 // simplifyUnions drops repeated variants, puts a union's last variant in its

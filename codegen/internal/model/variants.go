@@ -3,6 +3,7 @@ package model
 import (
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"maps"
 	"slices"
 	"strconv"
@@ -23,9 +24,13 @@ func describeVariants(d *Decl) {
 	taken := map[string]int{}
 	for _, f := range d.Fields {
 		object := structOf(f)
-		if i := slices.IndexFunc(object.Consts, func(c Const) bool { return c.Key == tag }); i >= 0 {
-			f.Tag = object.Consts[i]
+		tags := possibleTags(f)
+		if i := slices.IndexFunc(tags, func(c Const) bool { return c.Key == tag }); i >= 0 {
+			f.Tag, f.TagImplied = tags[i], i >= len(object.Consts)
 			f.Labels = slices.Insert(f.Labels, 0, tagLabel(f.Tag))
+		}
+		if f.TagImplied {
+			f.Doc.Notes = append(f.Doc.Notes, fmt.Sprintf("Its %q is written for you.", f.Tag.Key))
 		}
 		if label := membersLabel(object, uses, objects); label != "" {
 			f.Labels = append(f.Labels, label)
@@ -97,11 +102,15 @@ func structOf(f *Field) *Decl {
 	return &Decl{}
 }
 
+func possibleTags(variant *Field) []Const {
+	return slices.Concat(structOf(variant).Consts, variant.implied)
+}
+
 // bestTag returns the constant member that has the most values among the variants.
 func bestTag(d *Decl) string {
 	values := map[string]map[string]bool{}
 	for _, f := range d.Fields {
-		for _, c := range structOf(f).Consts {
+		for _, c := range possibleTags(f) {
 			if values[c.Key] == nil {
 				values[c.Key] = map[string]bool{}
 			}

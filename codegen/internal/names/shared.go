@@ -8,6 +8,9 @@ import (
 	"github.com/mcpgen/mcpgen/codegen/internal/model"
 )
 
+// sharedSuffix turns a place's key in the lock into that of its bare name.
+const sharedSuffix = " shared"
+
 // nameShared adds a bare name, such as Entity, for a struct that several tools
 // have at the top of their schemas, if the name and the struct mostly go together.
 // Each place keeps its own name as an alias.
@@ -28,7 +31,7 @@ func (n *namer) nameShared(inline []*place, classes map[*model.Decl]int) {
 	var claims []*claim
 	var places []*place
 	for _, p := range inline {
-		s, key := shapeAt(p), p.key+" shared"
+		s, key := shapeAt(p), p.key+sharedSuffix
 		group := byShape[s]
 		deserved := group[0].method != group[len(group)-1].method && 2*len(group) > max(byWord[s.word], byClass[s.class]) &&
 			len(p.decl.Fields) > 0 && !vague.MatchString(s.word)

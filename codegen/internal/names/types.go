@@ -24,7 +24,7 @@ func (n *namer) types(pkg *model.Package) {
 	for i, p := range n.places {
 		decls[i] = p.decl
 	}
-	classes := model.Classify(decls)
+	classes := n.keepShared(decls)
 	n.nameRenamed(classes)
 	n.namePlaces(n.unnamed(true), classes)
 	inline := n.unnamed(false)
