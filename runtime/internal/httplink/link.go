@@ -15,6 +15,7 @@ import (
 	"net/http"
 	"net/url"
 	"strings"
+	"sync/atomic"
 	"time"
 
 	"github.com/mcpgen/mcpgen/internal/redact"
@@ -24,8 +25,6 @@ import (
 const (
 	maxRedirects = 5
 	maxErrorBody = 64 << 10
-	// Enough that a burst of concurrent calls does not dial afresh each time.
-	maxIdleConns = 256
 )
 
 // Config is what the user said about a server.
@@ -50,7 +49,9 @@ type Link struct {
 
 	header     http.Header
 	authorizer transport.Authorizer
-	pool       *http.Transport // nil with the user's client, whose connections are not ours to close
+	pool       *pool // nil with the user's client, whose connections are not ours to close
+	// http2 says that the server has answered over HTTP/2.
+	http2 atomic.Bool
 }
 
 // Open checks cfg, whose URL must have the given scheme or its secure form.
@@ -79,14 +80,7 @@ func Open(cfg Config, scheme string) (*Link, error) {
 		l.RoundTrip = client.Do
 		return l, nil
 	}
-	l.pool = &http.Transport{
-		Proxy:               http.ProxyFromEnvironment,
-		DialContext:         (&net.Dialer{Timeout: 30 * time.Second}).DialContext,
-		ForceAttemptHTTP2:   true,
-		MaxIdleConnsPerHost: maxIdleConns,
-		IdleConnTimeout:     90 * time.Second,
-		TLSHandshakeTimeout: 10 * time.Second,
-	}
+	l.pool = newPool()
 	l.RoundTrip = l.pool.RoundTrip
 	return l, nil
 }
@@ -99,10 +93,10 @@ func (l *Link) Profile() transport.Profile {
 	}
 }
 
-// Close closes the idle connections, and those that become idle later.
+// Close closes the link's connections.
 func (l *Link) Close() {
 	if l.pool != nil {
-		l.pool.CloseIdleConnections()
+		l.pool.close()
 	}
 }
 
@@ -116,13 +110,7 @@ func (l *Link) Header(own http.Header) http.Header {
 			l.Secrets.AddRotating(values[0])
 		}
 	}
-	// With these spelled its way, net/http would replay a POST whose connection broke.
-	for _, name := range []string{"Idempotency-Key", "X-Idempotency-Key"} {
-		if values, ok := header[name]; ok {
-			delete(header, name)
-			header[strings.ToLower(name)] = values
-		}
-	}
+	hideIdempotencyKeys(header)
 	return header
 }
 
@@ -195,7 +183,7 @@ func (e *CredentialsError) Unwrap() error { return e.Err }
 
 // send makes one request, and marks the failures which prove that nothing was sent.
 func (l *Link) send(req *http.Request) (*http.Response, error) {
-	resp, err := l.RoundTrip(req)
+	resp, err := l.roundTripOnce(req)
 	if err == nil {
 		return resp, nil
 	}
