@@ -67,6 +67,16 @@ func (p *provider) endpoint(kind, raw string) (target, error) {
 	return t, nil
 }
 
+// mayGetSecret refuses a secret to an issuer that a remote server chose. The secret belongs to one issuer,
+// only the user knows which, and a server that named another could then act as the client anywhere.
+func (p *provider) mayGetSecret() error {
+	if p.issuer != "" || zoneOfHost(p.server.Hostname()) == loopback {
+		return nil
+	}
+	return fmt.Errorf("the server wants your client's credentials sent to %.200q; "+
+		"if that is where the client is registered, name it with --oauth-issuer or oauth.WithIssuer", redact.URL(p.Issuer))
+}
+
 // discover finds the authorization server for g.server. confidential says that the client holds a
 // credential of its own, which must reach no other party than the issuer that the user named.
 func (g guard) discover(ctx context.Context, c challenge, confidential bool) (*provider, error) {

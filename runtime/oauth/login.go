@@ -110,9 +110,14 @@ func (u *user) knownClient(l *logins, p *provider) (client, error) {
 		if sameIssuer(earlier.Issuer, p.Issuer) {
 			c = earlier.Client
 			c.Secret, c.RedirectURL = cmp.Or(u.client.Secret, c.Secret), cmp.Or(u.client.RedirectURL, c.RedirectURL)
-		} else if c.ID != "" && u.issuer == "" {
+			return c, nil
+		}
+		if c.ID != "" && u.issuer == "" {
 			return c, issuerChanged(earlier.Issuer, p.Issuer)
 		}
+	}
+	if c.Secret != "" {
+		return c, p.mayGetSecret()
 	}
 	if c.ID == "" && p.TakesMetadataURL {
 		c.ID = u.metadataURL

@@ -2,8 +2,13 @@ package oauth
 
 import (
 	"context"
+	"crypto/ecdsa"
+	"crypto/elliptic"
+	"crypto/rand"
 	"crypto/tls"
+	"crypto/x509"
 	"encoding/binary"
+	"encoding/pem"
 	"errors"
 	"io"
 	"net"
@@ -17,6 +22,7 @@ import (
 	"testing"
 
 	"github.com/mcpgen/mcpgen/internal/oauthtest"
+	"github.com/mcpgen/mcpgen/runtime"
 )
 
 // Here every name resolves to 127.0.0.1 and every port is a mock's, so a guard that failed would
@@ -62,6 +68,8 @@ type remote struct {
 	origin string
 	steer  map[string]string
 	opts   []LoginOption
+
+	askedForToken atomic.Bool
 }
 
 var errBrowserOpened = errors.New("the browser was opened")
@@ -110,6 +118,9 @@ func (r *remote) ServeHTTP(w http.ResponseWriter, req *http.Request) {
 			"issuer": r.origin, "code_challenge_methods_supported": []string{"S256"}, "authorization_endpoint": says("authorization", "/authorize"),
 			"token_endpoint": says("token", "/token"), "registration_endpoint": says("registration", "/register"), "revocation_endpoint": says("revocation", "/revoke"),
 		})
+	case "/token":
+		r.askedForToken.Store(true)
+		fallthrough
 	default:
 		oauthtest.WriteJSON(w, 200, map[string]any{"client_id": "id", "access_token": "token"})
 	}
@@ -198,6 +209,49 @@ func TestAProxyIsReachedButDoesNotLiftTheGuard(t *testing.T) {
 		_, _, err := g.fetchDocument(t.Context(), g.vet, g.server, address)
 		if errors.Is(err, errUnsafeAddress) != (wantTunnels == 0) || tunnels.Load() != wantTunnels {
 			t.Errorf("got %v after %d tunnels, want %d", err, tunnels.Load(), wantTunnels)
+		}
+	}
+}
+
+func TestARemoteServerCannotChooseWhereASecretGoes(t *testing.T) {
+	key, err := ecdsa.GenerateKey(elliptic.P256(), rand.Reader)
+	if err != nil {
+		t.Fatal(err)
+	}
+	der, _ := x509.MarshalPKCS8PrivateKey(key)
+	jwt := func(context.Context, string) (string, error) { return "jwt", nil }
+	asService := func(identity func(...ServiceOption) runtime.HTTPOption) func(*remote, string) error {
+		return func(r *remote, issuer string) error {
+			network := loginSettings(r.opts).network
+			client := &http.Client{Transport: &http.Transport{
+				DialContext: (&net.Dialer{Resolver: loopbackResolver}).DialContext, TLSClientConfig: network.tls, DisableKeepAlives: true,
+			}}
+			auth := identity(WithIssuer(issuer), serviceOption(func(s *settings) { s.network = network }))
+			_, err := runtime.Connect(t.Context(), runtime.StreamableHTTP(r.origin+"/mcp", runtime.WithHTTPClient(client), auth))
+			return err // this server takes no token
+		}
+	}
+	for name, c := range map[string]struct {
+		use       func(r *remote, issuer string) error
+		hasSecret bool
+	}{
+		"client credentials": {asService(func(o ...ServiceOption) runtime.HTTPOption { return ClientCredentials("id", "secret", o...) }), true},
+		"workload":           {asService(func(o ...ServiceOption) runtime.HTTPOption { return WorkloadIdentity("id", jwt, o...) }), true},
+		"private key": {asService(func(o ...ServiceOption) runtime.HTTPOption {
+			return PrivateKeyJWT("id", pem.EncodeToMemory(&pem.Block{Type: "PRIVATE KEY", Bytes: der}), o...)
+		}), false},
+		"login": {func(r *remote, issuer string) error {
+			return r.login(t, WithClient("id", "secret"), WithIssuer(issuer))
+		}, true},
+		"public login": {func(r *remote, issuer string) error { return r.login(t, WithClient("id", ""), WithIssuer(issuer)) }, false},
+	} {
+		r := newRemote(t, nil)
+		err := c.use(r, "")
+		if advised := err != nil && strings.Contains(err.Error(), "WithIssuer"); advised != c.hasSecret || r.askedForToken.Swap(false) == c.hasSecret {
+			t.Errorf("%s, with no issuer named: got %v", name, err)
+		}
+		if err := c.use(r, r.origin); !r.askedForToken.Load() {
+			t.Errorf("%s, with the issuer named: got %v", name, err)
 		}
 	}
 }

@@ -40,7 +40,9 @@ type settings struct {
 	dpop   bool
 	network
 
-	client      client
+	client client
+	// replayable says that whoever gets a service's credential could use it at its real issuer.
+	replayable  bool
 	keyID       string
 	metadataURL string
 	browser     func(address string) error
@@ -66,7 +68,8 @@ func loginSettings(opts []LoginOption) *settings {
 }
 
 // WithIssuer names the authorization server to trust, by its issuer URL. No other is sent your
-// credentials or used for a login. By default, or if issuer is empty, the MCP server chooses.
+// credentials or used for a login. By default, or if issuer is empty, the MCP server chooses;
+// but a client secret or a workload's JWT never goes where only a remote server has pointed.
 //
 // It is also the remedy when the authorization server is on a private network or plain HTTP, or
 // calls itself by another name than the one the MCP server gives.
@@ -113,7 +116,7 @@ func WithBrowser(open func(address string) error) LoginOption {
 
 // WithClient logs in through a client that you registered with the authorization server. secret is
 // empty for a public client. Both are saved with the login, so later runs need not repeat them. By
-// default a client is registered for each login.
+// default a client is registered for each login. At a remote server, the first login with a secret needs [WithIssuer].
 func WithClient(id, secret string) LoginOption {
 	return loginOption(func(s *settings) {
 		if id == "" {

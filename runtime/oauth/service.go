@@ -15,8 +15,8 @@ const jwtBearerGrant = "urn:ietf:params:oauth:grant-type:jwt-bearer"
 
 // ClientCredentials authorizes a transport as a service that has a client id and a secret.
 //
-// The secret goes to whichever authorization server the MCP server names at first, unless
-// [WithIssuer] names one. Tokens of service identities are kept in memory only.
+// It needs [WithIssuer], unless the MCP server is on this machine: a remote one could otherwise have the
+// secret sent to itself. Tokens of service identities are kept in memory only.
 func ClientCredentials(clientID, secret string, opts ...ServiceOption) runtime.HTTPOption {
 	s := serviceSettings(clientID, secret, opts)
 	if clientID == "" || secret == "" {
@@ -29,6 +29,7 @@ func ClientCredentials(clientID, secret string, opts ...ServiceOption) runtime.H
 
 // PrivateKeyJWT is like [ClientCredentials] for a service that has a private key, with which it
 // signs a short-lived JWT for each token. keyPEM holds an unencrypted RSA, ECDSA or Ed25519 key.
+// As that JWT is good at one authorization server only, [WithIssuer] is optional.
 func PrivateKeyJWT(clientID string, keyPEM []byte, opts ...ServiceOption) runtime.HTTPOption {
 	s := serviceSettings(clientID, "", opts)
 	if clientID == "" {
@@ -49,8 +50,10 @@ func PrivateKeyJWT(clientID string, keyPEM []byte, opts ...ServiceOption) runtim
 // WorkloadIdentity authorizes a transport with a JWT from the platform that the service runs on,
 // such as Kubernetes or a CI system (RFC 7523). token is called for each access token, with the
 // authorization server's issuer as the audience. clientID may be empty.
+// It needs [WithIssuer], as [ClientCredentials] does.
 func WorkloadIdentity(clientID string, token func(ctx context.Context, audience string) (string, error), opts ...ServiceOption) runtime.HTTPOption {
 	s := serviceSettings(clientID, "", opts)
+	s.replayable = true // the platform's JWT may ignore the audience
 	if token == nil {
 		s.fail(errors.New("a workload identity needs a function that returns its JWT"))
 	}
@@ -76,6 +79,7 @@ type IdentityProvider struct {
 // Enterprise authorizes a transport by enterprise-managed authorization: idp exchanges the user's
 // ID token for a grant, which the MCP server's authorization server accepts with no further login.
 // clientID and secret are your application's at that authorization server.
+// With a secret it needs [WithIssuer], as [ClientCredentials] does.
 func Enterprise(clientID, secret string, idp IdentityProvider, opts ...ServiceOption) runtime.HTTPOption {
 	s := serviceSettings(clientID, secret, opts)
 	endpoint, err := parseURL(idp.TokenURL)
@@ -111,7 +115,7 @@ func Enterprise(clientID, secret string, idp IdentityProvider, opts ...ServiceOp
 
 func serviceSettings(clientID, secret string, opts []ServiceOption) *settings {
 	s := newSettings()
-	s.client = client{ID: clientID, Secret: secret, Preregistered: true}
+	s.client, s.replayable = client{ID: clientID, Secret: secret, Preregistered: true}, secret != ""
 	for _, opt := range opts {
 		opt.applyToService(s)
 	}
@@ -151,6 +155,11 @@ func (s *service) authorize(ctx context.Context, d demand) (*grant, error) {
 	}
 	if first := s.provider.Load(); first != nil && !sameIssuer(first.Issuer, p.Issuer) {
 		return nil, issuerChanged(first.Issuer, p.Issuer)
+	}
+	if s.settings.replayable {
+		if err := p.mayGetSecret(); err != nil {
+			return nil, err
+		}
 	}
 	g, err := p.newGrant(s.settings, d)
 	if err != nil {
