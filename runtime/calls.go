@@ -52,13 +52,16 @@ func (e engine) ReadResource(ctx context.Context, uri string, opts ...CallOption
 	return res, nil
 }
 
-func (e engine) GetPrompt(ctx context.Context, name string, args map[string]string, opts ...CallOption) (*PromptResult, error) {
+func (e engine) GetPrompt(ctx context.Context, name string, args map[string]string, opts ...CallOption) (res *PromptResult, err error) {
 	op := &operation{name: name}
 	result, err := e.invoke(ctx, op, "prompts/get", args, opts)
+	if err == nil {
+		res, err = promptResultFrom(result)
+	}
 	if err != nil {
 		return nil, op.withAdvice(e.failure("getting prompt %q: %w", name, err))
 	}
-	return promptResultFrom(result), nil
+	return res, nil
 }
 
 var errArgsKind = errors.New("the arguments must encode to a JSON object; pass a struct, a map or a json.RawMessage")

@@ -79,7 +79,7 @@ func (c *clock) afterFunc(d time.Duration, f func()) (stop func() bool) {
 }
 
 // withTimeout is [context.WithTimeout] on this clock, where 0 means no limit.
-// The option is the one that sets the limit.
+// Its error names option as the way to raise the limit.
 func (c *clock) withTimeout(parent context.Context, limit time.Duration, option string) (context.Context, func()) {
 	ctx, cancel := context.WithCancelCause(parent)
 	if limit <= 0 {

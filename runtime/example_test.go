@@ -166,3 +166,23 @@ func ExampleSession_Subscribe() {
 	fmt.Println(<-changed)
 	// Output: depot://notice
 }
+
+func ExampleStdio() {
+	server, _ := exampleServer()
+	defer server.Close()
+	command := server.Command() // such as []string{"npx", "-y", "some-server"}
+	ctx := context.Background()
+
+	session, err := runtime.Connect(ctx, runtime.Stdio(command, runtime.WithEnv("DEPOT_SITE", "north")))
+	if err != nil {
+		log.Fatal(err)
+	}
+	defer session.Close() // ends the child, and whatever it has started
+
+	res, err := session.CallTool(ctx, "stock", map[string]any{"item": "nails"})
+	if err != nil {
+		log.Fatal(err)
+	}
+	fmt.Println(res.Text())
+	// Output: {"count":40}
+}

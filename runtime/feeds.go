@@ -157,8 +157,9 @@ func (l *link) keepOpen(ctx context.Context, key feedKey, f *feed) {
 			f.settle(err)
 			return
 		}
-		if disowned(err) && !l.terms().stateless {
-			_, _ = s.request(ctx, request{op: &operation{background: true}, method: methodPing}) // renews the session if it has expired
+		// A ping renews the session if it has expired. It goes by the current link, which this one may not be yet.
+		if disowned(err) && !l.terms().stateless && l == s.current.Load() {
+			_, _ = s.request(ctx, request{op: &operation{background: true}, method: methodPing})
 		}
 		if progressed || didOpen && s.clock.now()-began > steadyAfter {
 			failures = 0

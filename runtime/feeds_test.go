@@ -311,3 +311,27 @@ func TestFeedGivenUpInAnOutageReturnsWithTheNextCall(t *testing.T) {
 		awaitUpdate(t, updates, "depot://a/7")
 	})
 }
+
+func TestFeedIsDisownedWhileConnecting(t *testing.T) {
+	t.Parallel()
+	disowned := make(chan struct{})
+	st := play(t, mcptest.Streamable, script{
+		http.MethodGet: func(x *exchange) {
+			if x.n == 1 {
+				x.write(": open\n\n")
+				return
+			}
+			if x.respond(http.StatusNotFound, "text/plain", ""); x.n == 3 {
+				close(disowned)
+			}
+		},
+		"logging/setLevel": func(x *exchange) { // holds Connect back
+			select {
+			case <-disowned:
+			case <-x.stage.ending:
+			}
+			x.usual()
+		},
+	})
+	wantText(t, st.connect(runtime.WithLogHandler(func(runtime.LogMessage) {})), "any", "ok")
+}

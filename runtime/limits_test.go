@@ -93,6 +93,9 @@ func TestHostileSizes(t *testing.T) {
 		{"an error a million deep", "", allKinds, func(x *exchange) {
 			x.send(errorMessage(x.id, 1, "deep", strings.Repeat(`[`, 1e6)+strings.Repeat(`]`, 1e6)))
 		}},
+		{"twenty million blocks", "1,000,000", []mcptest.Kind{mcptest.StreamableJSON}, func(x *exchange) {
+			pour(x, `{"jsonrpc":"2.0","result":{"content":[`, strings.Repeat("{},", 20<<10), 1<<10, `{}]},"id":`+x.id+`}`)
+		}},
 		{"a batch of eight million", "", []mcptest.Kind{mcptest.StreamableJSON}, func(x *exchange) {
 			pour(x, "[", strings.Repeat("1,", 8<<10), 1<<10, "1]")
 		}},
@@ -276,4 +279,17 @@ func TestHandlersThatMisbehave(t *testing.T) {
 		must(t, await(t, closed, "Close from a handler"))
 		wantIs(t, await(t, call, "the call whose handler is stuck"), runtime.ErrClosed)
 	})
+}
+
+func TestListingIsLimitedInBytes(t *testing.T) {
+	skipIfRacing(t, true)
+	padding := strings.Repeat("x", 8*mebibyte)
+	st := play(t, mcptest.StreamableJSON, script{"prompts/list": func(x *exchange) {
+		x.reply(fmt.Sprintf(`{"prompts":[{"name":"p%d","description":"%s"}],"nextCursor":"%[1]d"}`, x.n, padding))
+	}})
+	var last error
+	for _, last = range st.connect().Prompts(guard(t)) {
+	}
+	wantMention(t, last, "128 MiB")
+	st.wantCount("prompts/list", 16)
 }

@@ -10,11 +10,12 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/mcpgen/mcpgen/internal/attention"
 	"github.com/mcpgen/mcpgen/internal/plaintext"
 	"github.com/mcpgen/mcpgen/runtime/transport"
 )
 
-// A server that never got as far as a handshake has nothing to save.
+// abandonTimeout replaces closeTimeout for a server that agreed no terms, and so has nothing to save.
 const abandonTimeout = time.Second
 
 // maxLogged is how many characters of a message the traffic log shows.
@@ -164,7 +165,7 @@ func (l *link) send(ctx context.Context, method string, data []byte) error {
 	defer context.AfterFunc(l.ctx, cancel)()
 	l.trace("mcp: sent", data)
 	t := l.terms()
-	err := l.conn.Send(transport.AllowUser(ctx, nil), &transport.Message{Data: data, Method: method, Version: t.version, Stateless: t.stateless})
+	err := l.conn.Send(attention.With(ctx, nil), &transport.Message{Data: data, Method: method, Version: t.version, Stateless: t.stateless})
 	if err != nil && l.ctx.Err() != nil {
 		err = context.Cause(l.ctx)
 	}

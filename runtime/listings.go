@@ -13,8 +13,9 @@ import (
 )
 
 const (
-	// maxListed is the most entries that one listing may have.
-	maxListed = 100_000
+	// The most entries that one listing may have, and the most bytes in all its pages.
+	maxListed      = 100_000
+	maxListedBytes = 128 << 20
 	// maxEmptyPages in a row end a listing. One is legal midway, but some servers page on past their end.
 	maxEmptyPages = 20
 )
@@ -36,7 +37,7 @@ var (
 func (s *Session) walk(ctx context.Context, op *operation, list listing, visit func(wire.Object) bool) error {
 	var cursor wire.Value
 	cursors, seen := map[string]bool{}, entrySet{maphash.MakeSeed(), map[uint64]bool{}}
-	for count, empty := 0, 0; ; {
+	for count, size, empty := 0, 0, 0; ; {
 		page, err := s.request(ctx, request{op: op, method: list.method, params: wire.Object{}.With("cursor", cursor).AppendMembers(nil)})
 		// An empty cursor is not the end, but some servers mean it so, and refuse it when it comes back.
 		if _, refused := errors.AsType[*RPCError](err); refused && string(cursor) == `""` {
@@ -48,13 +49,20 @@ func (s *Session) walk(ctx context.Context, op *operation, list listing, visit f
 		if err != nil {
 			return err
 		}
-		entries, fresh := page.Get(list.items).Objects(), false
+		entries, err := page.List(list.items)
+		if err != nil {
+			return err
+		}
 		if empty++; len(entries) > 0 {
 			empty = 0
 		}
 		if count += len(entries); count > maxListed {
 			return fmt.Errorf("the listing passes the limit of %d entries", maxListed)
 		}
+		if size += page.Size(); size > maxListedBytes {
+			return fmt.Errorf("the listing passes the limit of %d MiB", maxListedBytes>>20)
+		}
+		fresh := false
 		for _, entry := range entries {
 			if seen.add(entry) {
 				if fresh = true; !visit(entry) {
@@ -62,7 +70,12 @@ func (s *Session) walk(ctx context.Context, op *operation, list listing, visit f
 				}
 			}
 		}
-		if cursor = page.Get("nextCursor"); !cursor.Present() || cursors[string(cursor)] || !fresh && len(entries) > 0 || empty == maxEmptyPages {
+		cursor = page.Get("nextCursor")
+		if goesRound := cursors[string(cursor)] || !fresh && len(entries) > 0; !cursor.Present() || goesRound {
+			return nil
+		}
+		if empty == maxEmptyPages {
+			s.config.logger.Warn("mcp: a listing is taken to end here, though the server offers more pages", "method", list.method, "emptyPages", empty)
 			return nil
 		}
 		cursors[string(cursor)] = true
@@ -104,6 +117,15 @@ func decodeEntry[T any](entry wire.Object) (decoded T) {
 	return decoded
 }
 
+func resourceFrom(entry wire.Object) Resource {
+	resource := decodeEntry[Resource](entry)
+	resource.Size = nil // encoding/json leaves a pointer to 0 where it cannot read the number, as with 1024.0
+	if size, ok := entry.Get("size").Int(); ok {
+		resource.Size = &size
+	}
+	return resource
+}
+
 // Tools lists the server's tools, and fetches pages as the loop needs them. An error ends the sequence.
 // As with the other listings, a server that lacks this one gives an empty sequence.
 func (s *Session) Tools(ctx context.Context) iter.Seq2[Tool, error] {
@@ -121,7 +143,7 @@ func (s *Session) Prompts(ctx context.Context) iter.Seq2[Prompt, error] {
 func (s *Session) Resources(ctx context.Context) iter.Seq2[Resource, error] {
 	return listed(s, "resources", func(yield func(Resource) bool) error {
 		return s.walk(ctx, nil, resourceListing, func(entry wire.Object) bool {
-			return isTemplate(entry) || yield(decodeEntry[Resource](entry))
+			return isTemplate(entry) || yield(resourceFrom(entry))
 		})
 	})
 }

@@ -23,23 +23,34 @@ func (s *Session) establish(ctx context.Context) (*link, error) {
 	defer cancel()
 	l, err := s.negotiate(ctx, s.transport)
 	if d, ok := s.transport.(*detecting); ok && err != nil && s.current.Load() == nil {
-		if fallback := d.fallback(err); fallback != nil {
-			first := err
-			if l, err = s.negotiate(ctx, fallback); err == nil {
-				s.transport = fallback
-			} else if refusal, ok := errors.AsType[*HTTPError](err); ok && refusal.Method == http.MethodGet && !isUnauthorized(err) && !isHTMLPage(refusal) {
-				err = first // it is not that transport either, and the first refusal says more
-			}
-		}
+		l, err = s.fallBack(ctx, d.fallback(err), err)
 	}
-	if s.handshakeEra = err == nil && !l.terms().stateless; err != nil {
+	if err != nil {
+		s.handshakeEra = false // the server may have been upgraded, so the next try probes again
 		return nil, err
 	}
+	s.handshakeEra = !l.terms().stateless
 	s.restore(ctx, l)
 	return l, nil
 }
 
-func isHTMLPage(e *HTTPError) bool { return e.StatusCode == http.StatusOK }
+// fallBack tries the transport, if any, that the first refusal points to, and keeps it if it works.
+func (s *Session) fallBack(ctx context.Context, t Transport, first error) (*link, error) {
+	if t == nil {
+		return nil, first
+	}
+	l, err := s.negotiate(ctx, t)
+	if err == nil {
+		s.transport = t
+		return l, nil
+	}
+	// A refused GET only shows that it is not this transport either, unless it asks for credentials or brings a web page.
+	if refusal, ok := errors.AsType[*HTTPError](err); ok && refusal.Method == http.MethodGet &&
+		refusal.StatusCode != http.StatusOK && !isUnauthorized(err) {
+		return nil, first
+	}
+	return nil, err
+}
 
 func isUnauthorized(err error) bool {
 	refusal, ok := errors.AsType[*HTTPError](err)

@@ -37,14 +37,18 @@ func (r PromptResult) Text() string {
 	return wire.Freeze(joinText(contents))
 }
 
-func promptResultFrom(r wire.Result) *PromptResult {
+func promptResultFrom(r wire.Result) (*PromptResult, error) {
+	messages, err := r.List("messages")
+	if err != nil {
+		return nil, err
+	}
 	result := &PromptResult{Description: r.Get("description").Text(), Meta: r.Get("_meta").Raw()}
-	for _, m := range r.Get("messages").Objects() {
+	for _, m := range messages {
 		for _, content := range messageContents(m.Get("content")) {
 			result.Messages = append(result.Messages, PromptMessage{Role(m.Get("role").Text()), content})
 		}
 	}
-	return result
+	return result, nil
 }
 
 // messageContents reads a message's content: a block, a list of blocks, or the bare string of a lax server.

@@ -2,6 +2,7 @@ package runtime
 
 import (
 	"bytes"
+	"errors"
 
 	"github.com/mcpgen/mcpgen/runtime/internal/wire"
 )
@@ -27,6 +28,8 @@ func (l *link) receiveOne(data []byte, origin int64) (answered, understood bool)
 	switch {
 	case m.Method == nil && (m.HasResult || m.Versioned && (m.ID != nil || m.Error != nil) || origin != 0 && m.Error.Kind() == '{'):
 		return l.receiveReply(&m, err, data, origin), true
+	case m.Versioned && errors.Is(err, wire.ErrTooManyParts):
+		l.session.config.logger.Warn("mcp: a message from the server was dropped", "error", err)
 	case m.Method == nil || !m.Versioned || err != nil:
 		l.noteOddity("text that is not JSON-RPC", data)
 		return false, false

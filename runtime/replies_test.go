@@ -364,3 +364,32 @@ func TestListingThatAlwaysAnnouncesAChange(t *testing.T) {
 		st.wantCount("tools/list", 1)
 	})
 }
+
+func TestWhatIsNotAListIsNotTakenForAnEmptyOne(t *testing.T) {
+	t.Parallel()
+	session := play(t, mcptest.StreamableJSON, script{
+		"resources/read": replying(`{"contents":{"uri":"depot://a","text":"a"}}`),
+		"prompts/get":    replying(`{"messages":"hello"}`),
+		"tools/list":     replying(`{"tools":{"any":{}}}`),
+	}).connect()
+	_, err := session.ReadResource(guard(t), "depot://a")
+	wantMention(t, err, `"contents" is not a list`)
+	_, err = session.GetPrompt(guard(t), "any", nil)
+	wantMention(t, err, `"messages" is not a list`)
+	_, err = session.Tool(guard(t), "any")
+	wantMention(t, err, `"tools" is not a list`)
+}
+
+func TestResourceSizeIsNeverMadeUp(t *testing.T) {
+	t.Parallel()
+	session := play(t, mcptest.StreamableJSON, script{
+		"resources/list": replying(`{"resources":[{"size":0},{"size":1024.0},{"size":"2048"},{"size":"large"},{"size":null}]}`),
+	}).connect()
+	sizes := listed(t, session.Resources(guard(t)), func(r runtime.Resource) string {
+		if r.Size == nil {
+			return "unknown"
+		}
+		return fmt.Sprint(*r.Size)
+	})
+	equal(t, "sizes", sizes, []string{"0", "1024", "2048", "unknown", "unknown"})
+}

@@ -38,8 +38,12 @@ func (r ResourceResult) Decode(v any) error {
 }
 
 func resourceResultFrom(r wire.Result) (*ResourceResult, error) {
+	parts, err := r.List("contents")
+	if err != nil {
+		return nil, err
+	}
 	result := &ResourceResult{Meta: r.Get("_meta").Raw()}
-	for _, members := range r.Get("contents").Objects() {
+	for _, members := range parts {
 		contents, err := resourceContentsFrom(members)
 		if err != nil {
 			return nil, err

@@ -8,6 +8,7 @@ import (
 	"net/http"
 	"time"
 
+	"github.com/mcpgen/mcpgen/internal/attention"
 	"github.com/mcpgen/mcpgen/runtime/internal/wire"
 	"github.com/mcpgen/mcpgen/runtime/transport"
 )
@@ -64,7 +65,7 @@ func (l *link) roundTrip(parent context.Context, r request) (wire.Result, fate, 
 	defer cancel(errReplied)
 	c.ctx, c.cancel = ctx, cancel
 	if l.profile.Credentials && !r.op.background {
-		ctx = transport.AllowUser(ctx, s.clock.pause)
+		ctx = attention.With(ctx, s.clock.pause)
 	}
 	if !l.register(c) {
 		return wire.Result{}, undelivered, l.mask(l.endCause())
@@ -82,7 +83,7 @@ func (l *link) roundTrip(parent context.Context, r request) (wire.Result, fate, 
 		cancel(err)
 		return wire.Result{}, fate, l.mask(err)
 	case c.garbled != nil:
-		return wire.Result{}, unanswered, l.mask(fmt.Errorf("the server's reply is not valid: %w", c.garbled))
+		return wire.Result{}, unanswered, l.mask(fmt.Errorf("the server's reply cannot be used: %w", c.garbled))
 	case c.failure != nil:
 		return wire.Result{}, settled, l.rpcError(c.failure)
 	}
@@ -91,22 +92,12 @@ func (l *link) roundTrip(parent context.Context, r request) (wire.Result, fate, 
 
 // unreplied works out what became of a call that got no reply, and tells the server if we gave up.
 func (l *link) unreplied(parent context.Context, c *call, sendErr error) (fate, error) {
-	ctx, err, fate := c.ctx, sendErr, unanswered
-	refusal, refused := errors.AsType[*HTTPError](sendErr)
-	gaveUp := ctx.Err() != nil && l.ctx.Err() == nil
-	switch {
-	case parent.Err() != nil:
-		err = contextError(parent)
-	case ctx.Err() != nil:
-		err = context.Cause(ctx)
-	case refused:
-		err = l.withRPCError(sendErr, refusal)
-	case l.ctx.Err() != nil:
-		err = context.Cause(l.ctx)
-	}
+	gaveUp := c.ctx.Err() != nil && l.ctx.Err() == nil
+	err := l.whyUnreplied(parent, c, sendErr)
 	if errors.Is(err, context.DeadlineExceeded) {
 		err = l.explainSilence(err)
 	}
+	_, refused := errors.AsType[*HTTPError](sendErr)
 	_, exited := errors.AsType[*ExitError](err)
 	switch {
 	case errors.Is(sendErr, transport.ErrNotDelivered) && !gaveUp:
@@ -115,10 +106,27 @@ func (l *link) unreplied(parent context.Context, c *call, sendErr error) (fate, 
 		return settled, err
 	case gaveUp:
 		l.cancelRequest(&c.message)
-	case !refused && !exited && !errors.Is(err, transport.ErrTooLarge):
-		fate = lost
+		return unanswered, err
+	case refused, exited, errors.Is(err, transport.ErrTooLarge): // the same request would likely end the same way
+		return unanswered, err
 	}
-	return fate, err
+	return lost, err
+}
+
+// whyUnreplied picks the error that explains most. That of Send is often only an echo of a context's end.
+func (l *link) whyUnreplied(parent context.Context, c *call, sendErr error) error {
+	refusal, refused := errors.AsType[*HTTPError](sendErr)
+	switch {
+	case parent.Err() != nil:
+		return contextError(parent)
+	case c.ctx.Err() != nil:
+		return context.Cause(c.ctx)
+	case refused:
+		return l.withRPCError(sendErr, refusal)
+	case l.ctx.Err() != nil:
+		return context.Cause(l.ctx)
+	}
+	return sendErr
 }
 
 // withRPCError adds to err the JSON-RPC error in the body of refusal, if there is one.

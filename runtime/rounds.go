@@ -17,41 +17,72 @@ const maxRounds = 32
 func (s *Session) converse(ctx context.Context, r request) (wire.Result, error) {
 	r.subject, r.converses = r.op.name, true
 	defer s.finish(ctx, r.op)
-	var relisted bool
-	var visits urlVisits
-	defer visits.end()
-	for round, idle := 0, 0; round < maxRounds; round++ {
+	var state rounds
+	defer state.visits.end()
+	for range maxRounds {
 		result, err := s.request(ctx, r)
-		switch kind := result.Get("resultType"); {
-		case err == nil && result.Get("task").Kind() == '{' && r.op.token != 0:
+		switch {
+		case err != nil:
+			err = state.mend(ctx, s, &r, err)
+		case r.op.token != 0 && result.Get("task").Kind() == '{': // only a call that asked for a task has a token
 			return s.runTask(ctx, r.op, result.Get("task").Object())
-		case err == nil && isComplete(result):
+		case isComplete(result):
 			return result, nil
-		case err == nil && kind.Text() == "task" && r.method == methodCallTool:
+		case result.Get("resultType").Text() == "task" && r.method == methodCallTool:
 			return s.runTask(ctx, r.op, result.Object)
-		case err == nil && kind.Text() == "input_required":
-			if len(result.Get("inputRequests").Object()) == 0 {
-				err = s.sleep(ctx, backoff.Delay(idle)/10)
-				idle++
-			}
-			if err == nil {
-				r.extra, err = s.nextRound(ctx, result)
-			}
-		case err == nil:
-			if err = unknownResultType(kind); r.method == methodCallTool {
-				err = fmt.Errorf("%w: %w", ErrOutcomeUnknown, err)
-			}
-		case hasCode(err, CodeHeaderMismatch) && r.method == methodCallTool && !relisted && s.current.Load().mirrorsArgs() && !errors.Is(err, ErrOutcomeUnknown):
-			s.tools.invalidate()
-			relisted, err = true, nil
-		case hasCode(err, CodeURLElicitationRequired) && !errors.Is(err, ErrOutcomeUnknown):
-			err = visits.make(ctx, s, r.op, err)
+		case result.Get("resultType").Text() == "input_required":
+			r.extra, err = state.answer(ctx, s, result)
+		case r.method == methodCallTool:
+			err = fmt.Errorf("%w: %w", ErrOutcomeUnknown, unknownResultType(result.Get("resultType")))
+		default:
+			err = unknownResultType(result.Get("resultType"))
 		}
 		if err != nil {
 			return wire.Result{}, err
 		}
 	}
 	return wire.Result{}, fmt.Errorf("the server still wants input after %d rounds", maxRounds)
+}
+
+// rounds holds what one operation remembers between its requests.
+type rounds struct {
+	// idle counts the rounds that asked for nothing.
+	idle int
+	// relisted says that the tools have been listed again, to correct the headers.
+	relisted bool
+	visits   urlVisits
+}
+
+// mend removes the cause of a refusal if it can, and then returns nil so that r is repeated.
+func (state *rounds) mend(ctx context.Context, s *Session, r *request, refusal error) error {
+	switch {
+	case errors.Is(refusal, ErrOutcomeUnknown): // whatever its code, as in the body of a 5xx
+		return refusal
+	case hasCode(refusal, CodeURLElicitationRequired):
+		return state.visits.make(ctx, s, r.op, refusal)
+	case hasCode(refusal, CodeHeaderMismatch) && r.method == methodCallTool && !state.relisted && s.current.Load().mirrorsArgs():
+		s.tools.invalidate()
+		state.relisted = true
+		return nil
+	}
+	return refusal
+}
+
+// answer returns the members that answer an "input_required" result.
+func (state *rounds) answer(ctx context.Context, s *Session, result wire.Result) ([]byte, error) {
+	requests := result.Get("inputRequests").Object()
+	if len(requests) == 0 { // the server is only being polled
+		if err := s.sleep(ctx, backoff.Delay(state.idle)/10); err != nil {
+			return nil, err
+		}
+		state.idle++
+	}
+	responses, err := s.gatherInput(ctx, requests)
+	var members wire.Object
+	if len(responses) > 0 {
+		members = members.With("inputResponses", responses.JSON())
+	}
+	return members.With("requestState", wire.Value(result.Get("requestState").Raw())).AppendMembers(nil), err
 }
 
 func isComplete(result wire.Result) bool {
@@ -71,16 +102,6 @@ func (s *Session) finish(ctx context.Context, op *operation) {
 	if op.progressed.Load() {
 		s.events.flush(ctx)
 	}
-}
-
-// nextRound returns the members that answer an "input_required" result.
-func (s *Session) nextRound(ctx context.Context, result wire.Result) ([]byte, error) {
-	responses, err := s.gatherInput(ctx, result.Get("inputRequests").Object())
-	var members wire.Object
-	if len(responses) > 0 {
-		members = members.With("inputResponses", responses.JSON())
-	}
-	return members.With("requestState", wire.Value(result.Get("requestState").Raw())).AppendMembers(nil), err
 }
 
 // gatherInput puts each of the server's requests to its handler, in order.

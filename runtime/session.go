@@ -8,10 +8,11 @@ import (
 	"sync/atomic"
 	"time"
 
-	"github.com/mcpgen/mcpgen/runtime/transport"
+	"github.com/mcpgen/mcpgen/internal/attention"
 )
 
-// Close takes at most the sum of these, and the last once more.
+// How long Close waits for notices of cancellation to go out, for connections to close, and for
+// handlers to return. With handlerTimeout again as slack for the connections, that is under 6 seconds.
 const (
 	farewellTimeout = 500 * time.Millisecond
 	closeTimeout    = 4400 * time.Millisecond
@@ -34,7 +35,7 @@ type Session struct {
 	current atomic.Pointer[link]
 	// Only one goroutine at a time connects, and it alone uses these two.
 	transport    Transport
-	handshakeEra bool
+	handshakeEra bool // the last link shook hands, so the next skips the probe
 
 	mu          sync.Mutex
 	attempt     *attempt
@@ -74,7 +75,7 @@ func Connect(ctx context.Context, t Transport, opts ...Option) (*Session, error)
 	s.caller = s.intercepted()
 	s.events.session, s.tools.loading, s.subscriptions.turn = s, newTurn(), newTurn()
 	s.listeners.adopt(config)
-	l, err := s.establish(transport.AllowUser(ctx, s.clock.pause))
+	l, err := s.establish(attention.With(ctx, s.clock.pause))
 	if err != nil {
 		_ = s.Close()
 		return nil, fmt.Errorf("connecting: %w", err)

@@ -371,7 +371,8 @@ func TestChildEnvironment(t *testing.T) {
 		equal(t, "child has "+setting, slices.Contains(child.Env, setting), want)
 	}
 
-	connectOver(t, runtime.Stdio(st.command(), runtime.WithInheritedEnv()))
+	connectOver(t, runtime.Stdio(st.command(), runtime.WithInheritedEnv(), runtime.WithDir(dir)))
 	child = await(t, st.started, "the child").process
+	equal(t, "PWD names the child's folder", slices.Contains(child.Env, "PWD="+dir), goruntime.GOOS != "windows")
 	equal(t, "child inherits", slices.Contains(child.Env, "DEPOT_CLOUD_SECRET=for the parent only"), true)
 }

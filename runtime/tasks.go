@@ -117,47 +117,53 @@ type taskWatch struct {
 	// ended says that the task's outcome is known, and gaveUp that it needs input that will not come.
 	ended, gaveUp bool
 
-	answered     map[string]bool
+	// answered holds the keys of the input supplied so far, and is nil until some is asked for.
+	answered map[string]bool
+	// These are what observe has seen.
 	lastState    string
 	lastMessage  string
 	statusEvents int
 }
 
-// await polls, starting from state if that is known.
+// await polls until the task ends, starting from state if that is known.
 func (w *taskWatch) await(ctx context.Context, state wire.Object) (wire.Result, error) {
-	s := w.session
 	for {
-		if state != nil {
-			if err := w.observe(ctx, state); err != nil {
-				return wire.Result{}, err
-			}
-		}
-		if state.Get("status").Text() == taskWorking || w.answered != nil && state.Get("status").Text() == taskInputRequired {
-			if err := s.sleep(ctx, pollInterval(state)); err != nil {
-				return wire.Result{}, err
-			}
-		}
-		polled, err := w.request(ctx, taskRequest(w.op.sibling(), methodGetTask, w.id))
-		if err != nil {
+		var err error
+		if state, err = w.poll(ctx, state); err != nil {
 			return wire.Result{}, err
 		}
-		state = polled.Object
 		switch status := state.Get("status").Text(); {
+		case status == taskWorking:
+			continue
 		case status == taskCancelled:
 			w.ended = true
 			return wire.Result{}, ErrTaskCancelled
-		case status == taskWorking:
-		case !s.current.Load().terms().stateless:
+		case !w.session.current.Load().terms().stateless:
 			return w.fetchResult(ctx, state)
 		case status != taskInputRequired:
 			return w.inlineResult(state)
-		default:
-			if err := w.supplyInput(ctx, state.Get("inputRequests").Object()); err != nil {
-				w.gaveUp = true
-				return wire.Result{}, err
-			}
+		}
+		if err := w.supplyInput(ctx, state.Get("inputRequests").Object()); err != nil {
+			w.gaveUp = true
+			return wire.Result{}, err
 		}
 	}
+}
+
+// poll returns the task's next state. If the last leaves us nothing to do, it waits first.
+func (w *taskWatch) poll(ctx context.Context, last wire.Object) (wire.Object, error) {
+	if last != nil {
+		if err := w.observe(ctx, last); err != nil {
+			return nil, err
+		}
+	}
+	if status := last.Get("status").Text(); status == taskWorking || status == taskInputRequired && w.answered != nil {
+		if err := w.session.sleep(ctx, pollInterval(last)); err != nil {
+			return nil, err
+		}
+	}
+	polled, err := w.request(ctx, taskRequest(w.op.sibling(), methodGetTask, w.id))
+	return polled.Object, err
 }
 
 // request rides out a gateway's passing failures: asking about a task twice does no harm, and losing one does.

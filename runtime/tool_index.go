@@ -106,7 +106,7 @@ func (s *Session) indexedTools(ctx context.Context, op *operation, t time.Time) 
 // findTool looks for op's tool in a listing begun after t. If it is not there it may be new, so a
 // fresh listing is searched too, unless that has been tried for this name and once is enough.
 func (s *Session) findTool(ctx context.Context, op *operation, t time.Time, once bool) (indexedTool, error) {
-	now := time.Now().Add(-time.Nanosecond)
+	now := time.Now().Add(-time.Nanosecond) // a coarse clock may stamp the next listing with this very instant
 	snapshot, err := s.indexedTools(ctx, op, t)
 	if err != nil {
 		return indexedTool{}, err

@@ -79,16 +79,12 @@ func (r ToolResult) Decode(v any) error {
 
 // unwrap returns the JSON inside a wrapper for which target has no place, or nil.
 func unwrap(data wire.Value, target any) wire.Value {
-	key, isString := data.FirstMember()
+	lone, ok := data.Wrapper("result")
 	pointer := reflect.ValueOf(target)
-	if pointer.Kind() != reflect.Pointer || key != "result" && !isString {
+	if !ok || pointer.Kind() != reflect.Pointer {
 		return nil
 	}
-	members := data.Object()
-	if len(members) != 1 {
-		return nil
-	}
-	inner, want := members[0].Value, pointer.Type().Elem()
+	key, inner, want := string(lone.Key), lone.Value, pointer.Type().Elem()
 	if want.Kind() == reflect.String {
 		return inner
 	}

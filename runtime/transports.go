@@ -23,6 +23,7 @@ import (
 type Transport = transport.Transport
 
 // Stdio runs command, a program and its arguments, as a child process. No shell is involved.
+// A bare name is looked for on this process's PATH, and a relative path starts from [WithDir].
 //
 // The child gets the path, home, locale, temporary folder, proxy, certificate and toolchain
 // settings of the environment, and what [WithEnv] adds.

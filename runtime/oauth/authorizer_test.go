@@ -8,8 +8,8 @@ import (
 	"sync/atomic"
 	"testing"
 
+	"github.com/mcpgen/mcpgen/internal/attention"
 	"github.com/mcpgen/mcpgen/internal/oauthtest"
-	"github.com/mcpgen/mcpgen/runtime/transport"
 )
 
 func TestALoginStartsOnlyWhileTheSessionsTimeoutsStandStill(t *testing.T) {
@@ -38,7 +38,7 @@ func TestALoginStartsOnlyWhileTheSessionsTimeoutsStandStill(t *testing.T) {
 	if got := status(t.Context()); got != http.StatusUnauthorized {
 		t.Errorf("a request that nobody waits for got %d", got)
 	}
-	awaited := transport.AllowUser(t.Context(), func() func() {
+	awaited := attention.With(t.Context(), func() func() {
 		paused.Store(true)
 		return func() { paused.Store(false) }
 	})

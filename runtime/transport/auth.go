@@ -4,6 +4,8 @@ import (
 	"context"
 	"net/http"
 	"net/url"
+
+	"github.com/mcpgen/mcpgen/internal/attention"
 )
 
 // An Authorizer adds credentials to the HTTP requests of a transport, the WebSocket upgrade included.
@@ -18,19 +20,11 @@ type Authorizer interface {
 	Authorize(server *url.URL, req *http.Request, send func(*http.Request) (*http.Response, error)) (*http.Response, error)
 }
 
-type userKey struct{}
-
-// AllowUser returns a context in which [AwaitUser] succeeds, by calling pause, or fails if that is nil.
-// The session engine uses it for requests that a caller is waiting for.
-func AllowUser(ctx context.Context, pause func() (resume func())) context.Context {
-	return context.WithValue(ctx, userKey{}, pause)
-}
-
 // AwaitUser stops the session's own timeouts until resume is called, so that a person has
 // time to log in. Deadlines that the caller set keep running. It reports false for
 // notifications, teardown and background streams, which must not start a login.
 func AwaitUser(ctx context.Context) (resume func(), ok bool) {
-	pause, _ := ctx.Value(userKey{}).(func() func())
+	pause := attention.From(ctx)
 	if pause == nil {
 		return func() {}, false
 	}

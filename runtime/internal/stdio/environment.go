@@ -1,7 +1,7 @@
 package stdio
 
 import (
-	"os"
+	"os/exec"
 	"slices"
 	"strings"
 
@@ -32,7 +32,8 @@ func ordinary(name string) bool {
 }
 
 func (t *Transport) environment() []string {
-	inherited := slices.DeleteFunc(os.Environ(), func(entry string) bool {
+	// This is os.Environ with PWD set to the child's folder, which os/exec does not do for an Env that it is given.
+	inherited := slices.DeleteFunc((&exec.Cmd{Dir: t.Dir}).Environ(), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
 		return !t.InheritEnv && !ordinary(name)
 	})

@@ -2,6 +2,7 @@ package wire
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"regexp"
 
@@ -36,7 +37,11 @@ var (
 func Split(data []byte) (Message, error) {
 	var m Message
 	d := jx.DecodeBytes(data)
-	err := m.read(d)
+	if tooManyParts(data) {
+		_ = m.read(d, false) // only to learn whose it is
+		return m, ErrTooManyParts
+	}
+	err := m.read(d, true)
 	if err == nil && !atEnd(d) {
 		err = errTrailingText
 	}
@@ -77,14 +82,14 @@ func innermost(err error) error {
 	return err
 }
 
-func (m *Message) read(d *jx.Decoder) error {
+func (m *Message) read(d *jx.Decoder, splitResult bool) error {
 	members, err := d.ObjIter()
 	if err != nil {
 		return err
 	}
 	for members.Next() {
-		if string(members.Key()) == "result" {
-			m.HasResult = true
+		isResult := string(members.Key()) == "result"
+		if m.HasResult = m.HasResult || isResult; isResult && splitResult {
 			if err := m.Result.read(d); err != nil {
 				return err
 			}
@@ -108,6 +113,15 @@ func (m *Message) read(d *jx.Decoder) error {
 		}
 	}
 	return members.Err()
+}
+
+// List splits the list of objects called key. An absent or null one is empty.
+func (r Result) List(key string) ([]Object, error) {
+	list := r.Get(key)
+	if list.Present() && list.Kind() != '[' {
+		return nil, fmt.Errorf("the server's %q is not a list", key)
+	}
+	return list.Objects(), nil
 }
 
 // SplitResult splits a result that arrived inside another message.

@@ -42,6 +42,14 @@ func (o Object) With(key string, value Value) Object {
 	return append(o, Member{[]byte(key), value})
 }
 
+// Size returns how many bytes the names and values of o take.
+func (o Object) Size() (size int) {
+	for _, m := range o {
+		size += len(m.Key) + len(m.Value)
+	}
+	return size
+}
+
 // JSON joins the members again.
 func (o Object) JSON() Value {
 	return append(o.AppendMembers([]byte{'{'}), '}')
@@ -160,9 +168,19 @@ func (v Value) Object() Object {
 }
 
 // At returns the value that path leads to through nested objects, or nil.
+// It splits nothing, and so also suits a free-form value of any size.
 func (v Value) At(path ...string) Value {
 	for _, key := range path {
-		v = v.Object().Get(key)
+		if v.Kind() != '{' {
+			return nil
+		}
+		d := jx.DecodeBytes(v)
+		v = nil
+		for members, _ := d.ObjIter(); members.Next(); { // the syntax has been checked
+			if raw, _ := d.Raw(); string(members.Key()) == key {
+				v = Value(raw)
+			}
+		}
 	}
 	return v
 }
@@ -225,13 +243,15 @@ func splitObjects(d *jx.Decoder) ([]Object, error) {
 	return objects, items.Err()
 }
 
-// FirstMember returns the name of an object's first member, and whether its value is a string,
-// without scanning that value.
-func (v Value) FirstMember() (key string, isString bool) {
+// Wrapper returns the only member of an object, if that is called key or holds a string.
+// Other objects it mostly tells by their first bytes.
+func (v Value) Wrapper(key string) (m Member, ok bool) {
 	d := jx.DecodeBytes(v)
 	members, err := d.ObjIter()
-	if err != nil || !members.Next() {
-		return "", false
+	if err != nil || !members.Next() || string(members.Key()) != key && d.Next() != jx.String {
+		return Member{}, false
 	}
-	return string(members.Key()), d.Next() == jx.String
+	raw, err := d.Raw()
+	m = Member{members.Key(), Value(raw)}
+	return m, err == nil && !members.Next()
 }
