@@ -107,3 +107,9 @@ func TestURIsLoseCredentialsAndNothingElse(t *testing.T) {
 		}
 	}
 }
+
+func TestAnotherFilesListIsNoCatalogue(t *testing.T) {
+	if catalog, err := introspect.Parse([]byte(`{"version": 1, "resources": ["hours"]}`)); err == nil {
+		t.Errorf("got %+v", catalog)
+	}
+}

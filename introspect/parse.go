@@ -8,6 +8,8 @@ import (
 	"github.com/mcpgen/mcpgen/internal/jsonfile"
 )
 
+var errNotCatalog = errors.New(`it is not a catalogue, which is an object with "tools", "resources", "resourceTemplates" or "prompts"`)
+
 // Parse reads a catalogue as [Catalog.Marshal] writes it, or as an editor saved it afterwards. Any
 // member may be absent. A malformed entry costs that entry alone, and adds to [Catalog.Warnings].
 // The listings come back sorted, and resource URIs without credentials.
@@ -26,10 +28,11 @@ func Parse(data []byte) (*Catalog, error) {
 	if file.ServerInfo == nil && file.Tools == nil && file.Resources == nil && file.ResourceTemplates == nil && file.Prompts == nil {
 		var members map[string]json.RawMessage
 		if json.Unmarshal(text, &members) != nil || members == nil || len(members) > 0 && members["tools"] == nil {
-			return nil, errors.New(`it is not a catalogue, which is an object with "tools", "resources", "resourceTemplates" or "prompts"`)
+			return nil, errNotCatalog
 		}
 	}
-	if len(file.Tools)+len(file.Resources)+len(file.ResourceTemplates)+len(file.Prompts) > maxEntries {
+	entries := len(file.Tools) + len(file.Resources) + len(file.ResourceTemplates) + len(file.Prompts)
+	if entries > maxEntries {
 		return nil, errTooManyEntries
 	}
 
@@ -41,6 +44,10 @@ func Parse(data []byte) (*Catalog, error) {
 	c.Resources = parseListing(c, "resources", "uri", file.Resources, resourceKey)
 	c.ResourceTemplates = parseListing(c, "resourceTemplates", "uriTemplate", file.ResourceTemplates, templateKey)
 	c.Prompts = parseListing(c, "prompts", "name", file.Prompts, promptKey)
+	// Another kind of file may have a member of one of these names, and must not pass for an empty server.
+	if entries > 0 && file.ServerInfo == nil && len(c.Tools)+len(c.Resources)+len(c.ResourceTemplates)+len(c.Prompts) == 0 {
+		return nil, errNotCatalog
+	}
 	c.dropCredentials()
 	return c.Sorted(), nil
 }

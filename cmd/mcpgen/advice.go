@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"os/exec"
 	"regexp"
 	"strings"
 
@@ -16,6 +17,9 @@ import (
 func adviseOnConnecting(err error, server project.Server) error {
 	if _, ok := errors.AsType[*runtime.ExitError](err); ok {
 		return fmt.Errorf("%w\nCheck that the command starts an MCP server on stdio. It sees few of your environment variables; pass the ones that it needs with --env NAME", err)
+	}
+	if errors.Is(err, exec.ErrNotFound) && len(server.Command) == 1 && strings.Contains(server.Command[0], " ") {
+		return fmt.Errorf("%w\nNo shell splits the command, so give each argument as a word of its own", err)
 	}
 	if refusal, ok := errors.AsType[*runtime.HTTPError](err); ok && refusal.StatusCode == http.StatusUnauthorized && !errors.Is(err, oauth.ErrLoginRequired) {
 		if server.Headers["Authorization"] != "" {

@@ -4,15 +4,30 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"os"
 	"strings"
 
+	"github.com/spf13/cobra"
+
 	"github.com/mcpgen/mcpgen/internal/jsonfile"
 )
 
-const argumentsUsage = "arguments as a `JSON` object, or @FILE, or - for stdin"
+func addArgumentsFlag(cmd *cobra.Command, moreUsage string) *[]string {
+	values := cmd.Flags().StringArray("args", []string{"{}"}, "arguments as a `JSON` object, or @FILE, or - for stdin"+moreUsage)
+	cmd.Flag("args").DefValue = "{}" // as help shows it
+	return values
+}
+
+// readSoleArguments is for a command that makes one request, where a second --args would hide the first.
+func readSoleArguments(ctx context.Context, con *console, values []string) (json.RawMessage, error) {
+	if len(values) > 1 {
+		return nil, errors.New("--args is repeated; put all the arguments in one JSON object")
+	}
+	return readArguments(ctx, con, values[0])
+}
 
 // readArguments returns the JSON object that a value of --args gives: itself, @FILE, or - for stdin.
 func readArguments(ctx context.Context, con *console, value string) (json.RawMessage, error) {

@@ -17,7 +17,6 @@ import (
 
 type callCommand struct {
 	con        *console
-	arguments  string
 	asJSON     bool
 	noValidate bool
 }
@@ -32,12 +31,12 @@ func newCallCommand(con *console) *cobra.Command {
 		Example: `  mcpgen call search_books --args '{"query": "go"}' --url https://host/mcp
   mcpgen call read_graph --json -- npx -y @modelcontextprotocol/server-memory`,
 	}
-	cmd.Flags().StringVar(&c.arguments, "args", "{}", argumentsUsage)
+	given := addArgumentsFlag(cmd, "")
 	cmd.Flags().BoolVar(&c.asJSON, "json", false, "print the whole result as JSON")
 	cmd.Flags().BoolVar(&c.noValidate, "no-validate", false, "call even if the server's listing has no such tool, or forbids the arguments")
 	src := newSource(con, cmd, "TOOL")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		arguments, err := readArguments(cmd.Context(), con, c.arguments)
+		arguments, err := readSoleArguments(cmd.Context(), con, *given)
 		if err != nil {
 			return err
 		}
@@ -55,7 +54,7 @@ func (c *callCommand) call(ctx context.Context, session *runtime.Session, name s
 		if tool, err = findTool(ctx, session, name); err != nil {
 			return err
 		}
-		if err := validate.Arguments(tool, arguments); err != nil {
+		if err := checkArguments(tool, arguments); err != nil {
 			return fmt.Errorf("%w; correct --args, or send them anyway with --no-validate", err)
 		}
 	}

@@ -10,7 +10,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/mcpgen/mcpgen/internal/expand"
 	"github.com/mcpgen/mcpgen/internal/project"
+	"github.com/mcpgen/mcpgen/runtime"
 )
 
 func newInitCommand(con *console) *cobra.Command {
@@ -65,13 +67,14 @@ func newInitCommand(con *console) *cobra.Command {
 // serverToSave returns the server as mcpgen.yaml in dir should have it: with variables in place of
 // secrets, and with paths that start from dir.
 func serverToSave(server project.Server, dir string, vars variables) (*project.Server, error) {
-	var err error
-	if server.MCPConfig == "" {
-		if err := checkServer(server); err != nil {
+	err := checkToSave(server)
+	if err != nil {
+		return nil, err
+	}
+	if server.MCPConfig != "" {
+		if server.MCPConfig, err = relativeTo(dir, server.MCPConfig); err != nil {
 			return nil, err
 		}
-	} else if server.MCPConfig, err = relativeTo(dir, server.MCPConfig); err != nil {
-		return nil, err
 	}
 	if server.Cwd != "" || len(server.Command) > 0 {
 		if server.Cwd, err = relativeTo(dir, server.Cwd); err != nil {
@@ -84,6 +87,21 @@ func serverToSave(server project.Server, dir string, vars variables) (*project.S
 	}
 	vars.hideSecrets(&server, filepath.Base(absolute))
 	return &server, nil
+}
+
+// checkToSave finds the mistakes that show before any variable is set.
+func checkToSave(server project.Server) error {
+	if server.MCPConfig == "" {
+		return checkServer(server)
+	}
+	if expand.Literal(server.MCPConfig) != server.MCPConfig {
+		return nil
+	}
+	_, err := editorServer(server.MCPConfig, server.Name)
+	if _, unset := errors.AsType[*runtime.MissingEnvError](err); unset {
+		return nil
+	}
+	return err
 }
 
 func relativeTo(dir, path string) (string, error) {

@@ -15,7 +15,6 @@ import (
 	"github.com/mcpgen/mcpgen/internal/project"
 	"github.com/mcpgen/mcpgen/introspect"
 	"github.com/mcpgen/mcpgen/runtime"
-	"github.com/mcpgen/mcpgen/runtime/validate"
 )
 
 const learnHelp = `Give a typed Output to a tool that declares no output schema, or only a lone string.
@@ -29,10 +28,9 @@ SOURCE defaults to the server in mcpgen.yaml.
 ` + sourceHelp
 
 type learnCommand struct {
-	con       *console
-	src       *source
-	arguments []string
-	yes       bool
+	con *console
+	src *source
+	yes bool
 }
 
 func newLearnCommand(con *console) *cobra.Command {
@@ -45,7 +43,7 @@ func newLearnCommand(con *console) *cobra.Command {
 	}
 	c := &learnCommand{con: con}
 	dir := addOutputFlag(cmd)
-	cmd.Flags().StringArrayVar(&c.arguments, "args", []string{"{}"}, argumentsUsage+"; repeat it for more calls")
+	given := addArgumentsFlag(cmd, "; repeat it for more calls")
 	cmd.Flags().BoolVar(&c.yes, "yes", false, "call a tool that is not marked read-only")
 	c.src = newSource(con, cmd, "TOOL")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -53,14 +51,14 @@ func newLearnCommand(con *console) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return c.learn(cmd.Context(), folder, args[0])
+		return c.learn(cmd.Context(), folder, args[0], *given)
 	}
 	return cmd
 }
 
-func (c *learnCommand) learn(ctx context.Context, folder *project.Folder, name string) (err error) {
-	samples := make([]learn.Sample, len(c.arguments))
-	for i, value := range c.arguments {
+func (c *learnCommand) learn(ctx context.Context, folder *project.Folder, name string, arguments []string) (err error) {
+	samples := make([]learn.Sample, len(arguments))
+	for i, value := range arguments {
 		if samples[i].Args, err = readArguments(ctx, c.con, value); err != nil {
 			return err
 		}
@@ -134,7 +132,7 @@ func (c *learnCommand) sample(ctx context.Context, session *runtime.Session, nam
 		return err
 	}
 	for _, sample := range samples {
-		if err := validate.Arguments(tool, sample.Args); err != nil {
+		if err := checkArguments(tool, sample.Args); err != nil {
 			return fmt.Errorf("%w; correct --args", err)
 		}
 	}

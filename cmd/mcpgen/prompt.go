@@ -20,7 +20,7 @@ func newPromptCommand(con *console) *cobra.Command {
 		Long:    "Fill in a prompt and print its messages, each under its role.\n\n" + sourceHelp,
 		Example: `  mcpgen prompt review --args '{"id": "frankenstein", "tone": "dry"}' --url https://host/mcp`,
 	}
-	rawArguments := cmd.Flags().String("args", "{}", argumentsUsage)
+	rawArguments := addArgumentsFlag(cmd, "")
 	asJSON := cmd.Flags().Bool("json", false, "print the whole result as JSON")
 	src := newSource(con, cmd, "NAME")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
@@ -51,8 +51,8 @@ func newPromptCommand(con *console) *cobra.Command {
 }
 
 // readPromptArguments gives each value as a string, which is all that a prompt takes.
-func readPromptArguments(ctx context.Context, con *console, value string) (map[string]string, error) {
-	object, err := readArguments(ctx, con, value)
+func readPromptArguments(ctx context.Context, con *console, values []string) (map[string]string, error) {
+	object, err := readSoleArguments(ctx, con, values)
 	if err != nil {
 		return nil, err
 	}

@@ -66,6 +66,9 @@ func checkOperands(cmd *cobra.Command, got, want []string) error {
 }
 
 func mistypedCommand(parent *cobra.Command, word string) error {
+	if word == "generate" && !parent.HasParent() {
+		return fmt.Errorf("generating takes no command word; leave out %q", word)
+	}
 	var names []string
 	for _, cmd := range parent.Commands() {
 		names = append(names, cmd.Name())

@@ -17,3 +17,12 @@ func Name(typed string, names []string) (string, bool) {
 	}
 	return best, best != ""
 }
+
+var separators = strings.NewReplacer("_", "", "-", "")
+
+// IsSlip reports whether typed can hardly be anything but an attempt at name: it differs only in
+// case and separators, or in one letter of four or more.
+func IsSlip(typed, name string) bool {
+	typed, name = separators.Replace(strings.ToLower(typed)), separators.Replace(strings.ToLower(name))
+	return typed == name || min(len(typed), len(name)) >= 4 && levenshtein.ComputeDistance(typed, name) == 1
+}

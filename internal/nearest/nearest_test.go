@@ -14,3 +14,14 @@ func TestName(t *testing.T) {
 		}
 	}
 }
+
+func TestIsSlip(t *testing.T) {
+	for pair, want := range map[[2]string]bool{
+		{"dry_run", "dryRun"}: true, {"ID", "id"}: true, {"limt", "limit"}: true,
+		{"tags", "page"}: false, {"x", "y"}: false, {"min", "max"}: false,
+	} {
+		if got := nearest.IsSlip(pair[0], pair[1]); got != want {
+			t.Errorf("%q: got %v", pair, got)
+		}
+	}
+}
