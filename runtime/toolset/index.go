@@ -31,7 +31,11 @@ func newIndex(listings []*listing) index {
 	for _, l := range listings {
 		for _, tool := range l.tools {
 			name := legalName(l.server, tool.Name)
-			x.routes[name] = append(x.routes[name], route{server: l.server, tool: tool.Name, session: l.session})
+			r := route{server: l.server, tool: tool.Name, session: l.session}
+			if slices.Contains(x.routes[name], r) {
+				continue // listed twice, which leaves no doubt where a call goes
+			}
+			x.routes[name] = append(x.routes[name], r)
 			x.tools = append(x.tools, Tool{Name: name, Server: l.server, Definition: tool})
 		}
 	}

@@ -240,3 +240,17 @@ func TestExports(t *testing.T) {
 		}
 	}
 }
+
+func TestAToolListedTwiceIsNoCollision(t *testing.T) {
+	server := &mcptest.Server{Intercept: func(ctx context.Context, req *mcptest.Request, next mcptest.Handler) (any, error) {
+		if req.Method == "tools/list" {
+			return json.RawMessage(`{"tools":[{"name":"a","description":"Old."},{"name":"a","description":"New."}]}`), nil
+		}
+		return next(ctx, req)
+	}}
+	set := start(t, toolset.Servers{"s": offering(t, server, "a").Transport(mcptest.Streamable)})
+	if err := set.Wait(t.Context()); err != nil {
+		t.Error(err)
+	}
+	wantTools(t, set, "s__a")
+}
