@@ -17,7 +17,7 @@ import (
 const credentialsAdvice = `
 There is no terminal here to log in from. Log in from one, or give the command that needs the server
   a token:             -H 'Authorization: Bearer ${TOKEN}'
-  client credentials:  --oauth-client-id ID --oauth-client-secret '${SECRET}'`
+  client credentials:  --oauth-issuer URL --oauth-client-id ID --oauth-client-secret '${SECRET}'`
 
 // authFlags are the SOURCE flags that say how to log in.
 type authFlags struct {
