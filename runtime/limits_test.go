@@ -61,14 +61,29 @@ func pour(x *exchange, head, fill string, times int, tail string) {
 		w = x.w
 	default:
 		head, tail = "data: "+head, tail+"\n\n"
-		w = writerFunc(func(p []byte) (int, error) {
-			x.write(string(p))
-			return len(p), x.r.Context().Err()
-		})
+		// What this server allocates counts against the client, so it makes no copies and stops with the stream.
+		x.write(head)
+		for ; times > 0 && !x.abandoned(); times-- {
+			x.write(fill)
+		}
+		x.write(tail)
+		return
 	}
 	writeTimes(w, []byte(head), 1)
 	writeTimes(w, []byte(fill), times)
 	writeTimes(w, []byte(tail), 1)
+}
+
+// abandoned reports whether the client has left the request, or the stream that carries its reply.
+func (x *exchange) abandoned() bool {
+	if x.link != nil {
+		select {
+		case <-x.gone:
+			return true
+		default:
+		}
+	}
+	return x.r.Context().Err() != nil
 }
 
 // TestHostileSizes also runs under a real cap on memory, in interop/soak.

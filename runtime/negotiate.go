@@ -273,7 +273,7 @@ func (l *link) join(ctx context.Context) error {
 	l.agreed.Store(&terms{version: l.session.config.version, joined: true})
 	_, _, err := l.roundTrip(ctx, request{op: untimed(), method: methodPing})
 	if disowned(err) {
-		return fmt.Errorf("%w; open a new one: %w", ErrSessionExpired, err)
+		return fmt.Errorf("%w; open a new one", sessionExpired(err))
 	}
 	if hasCode(err, CodeMethodNotFound) {
 		return nil

@@ -6,6 +6,7 @@ import (
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"syscall"
@@ -373,7 +374,11 @@ func TestJoiningASession(t *testing.T) {
 	err := callError(t, third, "hello")
 	wantIs(t, err, runtime.ErrSessionExpired)
 	wantNot(t, err, runtime.ErrOutcomeUnknown)
-	wantIs(t, connectError(t, join), runtime.ErrSessionExpired)
+	for _, err := range []error{err, connectError(t, join)} {
+		wantIs(t, err, runtime.ErrSessionExpired)
+		equal(t, "status", wantAs[*runtime.HTTPError](t, err).StatusCode, 404)
+		equal(t, "it blames the URL", strings.Contains(err.Error(), "check the URL"), false)
+	}
 	equal(t, "handshakes", len(p.sent("initialize")), 1)
 }
 

@@ -8,6 +8,7 @@ import (
 
 	"github.com/mcpgen/mcpgen/runtime/internal/backoff"
 	"github.com/mcpgen/mcpgen/runtime/internal/wire"
+	"github.com/mcpgen/mcpgen/runtime/transport"
 )
 
 // request sends r on a link that works, and again while that is safe.
@@ -31,7 +32,7 @@ func (s *Session) request(ctx context.Context, r request) (wire.Result, error) {
 		mayHaveRun := r.method == methodCallTool && (fate == lost || fate == unanswered)
 		again := !mayHaveRun && (fate == undelivered || fate == lost)
 		if fate == settled && l.expired(ctx, r, err) {
-			err = fmt.Errorf("%w: %w", ErrSessionExpired, err)
+			err = sessionExpired(err)
 			l.retire(err)
 			again, renewed = !renewed, true
 		}
@@ -65,6 +66,12 @@ func disowned(err error) bool {
 	refusal, ok := errors.AsType[*HTTPError](err)
 	return ok && !isCredentialsError(err) && !hasCode(err, CodeMethodNotFound) &&
 		(refusal.StatusCode == http.StatusNotFound || refusal.StatusCode == http.StatusBadRequest)
+}
+
+// sessionExpired wraps the error that disowned a session, without its advice to check the URL.
+func sessionExpired(err error) error {
+	refusal, _ := errors.AsType[*HTTPError](err)
+	return transport.Mark(fmt.Errorf("%w (HTTP %d from %s)", ErrSessionExpired, refusal.StatusCode, refusal.URL), err)
 }
 
 // expired reports whether r failed because the server has forgotten the link's session.

@@ -7,7 +7,6 @@ import (
 	"io"
 	"net/http"
 	"strconv"
-	"strings"
 	"sync"
 	"testing"
 
@@ -285,7 +284,7 @@ func (x *exchange) write(text string) {
 		x.wrote = true
 		x.w.Header().Set("Content-Type", "text/event-stream")
 	}
-	_, _ = io.Copy(x.w, strings.NewReader(text))
+	_, _ = io.WriteString(x.w, text)
 	_ = http.NewResponseController(x.w).Flush()
 }
 

@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcpgen/mcpgen/internal/wrapper"
 	"github.com/mcpgen/mcpgen/runtime/codec"
 	"github.com/mcpgen/mcpgen/runtime/internal/wire"
 )
@@ -79,25 +80,25 @@ func (r ToolResult) Decode(v any) error {
 
 // unwrap returns the JSON inside a wrapper for which target has no place, or nil.
 func unwrap(data wire.Value, target any) wire.Value {
-	lone, ok := data.Wrapper("result")
+	lone, ok := wrapper.Lone(data)
 	pointer := reflect.ValueOf(target)
 	if !ok || pointer.Kind() != reflect.Pointer {
 		return nil
 	}
-	key, inner, want := string(lone.Key), lone.Value, pointer.Type().Elem()
+	want := pointer.Type().Elem()
 	if want.Kind() == reflect.String {
-		return inner
+		return lone.Value
 	}
-	if hasPlaceFor(want, key) {
+	if hasPlaceFor(want, lone.Name) {
 		return nil
 	}
-	if embedded := wire.Parse(inner.AppendText(nil)); embedded.Kind() == '{' || embedded.Kind() == '[' {
-		return embedded
+	if quoted := lone.Quoted(); quoted != nil {
+		return quoted
 	}
-	if key != "result" || want.Kind() == reflect.Interface || want.Kind() == reflect.Map {
+	if lone.Name != wrapper.Result || want.Kind() == reflect.Interface || want.Kind() == reflect.Map {
 		return nil
 	}
-	return inner
+	return lone.Value
 }
 
 func hasPlaceFor(t reflect.Type, key string) bool {

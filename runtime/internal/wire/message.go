@@ -37,7 +37,7 @@ var (
 func Split(data []byte) (Message, error) {
 	var m Message
 	d := jx.DecodeBytes(data)
-	if tooManyParts(data) {
+	if hasMoreParts(data, maxParts) {
 		_ = m.read(d, false) // only to learn whose it is
 		return m, ErrTooManyParts
 	}

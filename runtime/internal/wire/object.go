@@ -242,16 +242,3 @@ func splitObjects(d *jx.Decoder) ([]Object, error) {
 	}
 	return objects, items.Err()
 }
-
-// Wrapper returns the only member of an object, if that is called key or holds a string.
-// Other objects it mostly tells by their first bytes.
-func (v Value) Wrapper(key string) (m Member, ok bool) {
-	d := jx.DecodeBytes(v)
-	members, err := d.ObjIter()
-	if err != nil || !members.Next() || string(members.Key()) != key && d.Next() != jx.String {
-		return Member{}, false
-	}
-	raw, err := d.Raw()
-	m = Member{members.Key(), Value(raw)}
-	return m, err == nil && !members.Next()
-}

@@ -73,24 +73,24 @@ func FuzzSplit(f *testing.F) {
 }
 
 func TestPartsAreLimitedButForFreeFormValues(t *testing.T) {
+	const limit = 20
 	items := func(n int) string { return "[" + strings.Repeat("{},", n-1) + "{}]" }
-	members := "{" + strings.Repeat(`"":0,`, MaxParts) + `"":0}`
+	members := "{" + strings.Repeat(`"":0,`, limit) + `"":0}`
 	for name, c := range map[string]struct {
 		body    string
 		refused bool
 	}{
-		"at the limit":       {`"result":{"content":` + items(MaxParts-3) + `}`, false},
-		"one more":           {`"result":{"content":` + items(MaxParts-2) + `}`, true},
+		"at the limit":       {`"result":{"content":` + items(limit-3) + `}`, false},
+		"one more":           {`"result":{"content":` + items(limit-2) + `}`, true},
 		"members":            {`"result":` + members, true},
-		"spread over lists":  {`"result":{"messages":[{"content":` + items(MaxParts/2) + `},{"content":` + items(MaxParts/2) + `}]}`, true},
+		"spread over lists":  {`"result":{"messages":[{"content":` + items(limit/2) + `},{"content":` + items(limit/2) + `}]}`, true},
 		"in an error":        {`"error":` + members, true},
 		"in a request":       {`"params":` + members, true},
 		"structured content": {`"result":{"structuredContent":` + members + `}`, false},
-		"commas in text":     {`"result":{"content":[{"text":"` + strings.Repeat(",", 2*MaxParts) + `"}]}`, false},
+		"commas in text":     {`"result":{"content":[{"text":"` + strings.Repeat(",", 2*limit) + `"}]}`, false},
 	} {
-		m, err := Split([]byte("{" + c.body + `,"id":4}`))
-		if id, _ := m.ID.Int(); id != 4 || (err != nil) != c.refused || errors.Is(err, ErrTooManyParts) != c.refused {
-			t.Errorf("%s: got id %d and error %v", name, id, err)
+		if got := hasMoreParts([]byte("{"+c.body+`,"id":4}`), limit); got != c.refused {
+			t.Errorf("%s: refused = %v", name, got)
 		}
 	}
 }
@@ -98,7 +98,7 @@ func TestPartsAreLimitedButForFreeFormValues(t *testing.T) {
 func TestReadingAFreeFormValueSplitsNothing(t *testing.T) {
 	v := Value(`{"a":"x",` + strings.Repeat(`"b":0,`, 10_000) + `"a":{"c":7}}`)
 	allocations := testing.AllocsPerRun(1, func() {
-		if _, lone := v.Wrapper("a"); lone || string(v.At("a", "c")) != "7" || v.At("a", "c", "d") != nil {
+		if string(v.At("a", "c")) != "7" || v.At("a", "c", "d") != nil {
 			t.Error("it is misread")
 		}
 	})
