@@ -17,6 +17,7 @@ type DriftError struct {
 
 const notListed = "not listed"
 
+// Error lists the first few changes, and what to do.
 func (e *DriftError) Error() string {
 	const shown = 10
 	list := strings.Join(e.Changes[:min(len(e.Changes), shown)], "; ")
@@ -41,28 +42,37 @@ func Verify(ctx context.Context, c Caller, builtFor []Tool) error {
 	if session == nil {
 		return nil
 	}
-	offered := map[string]Tool{}
+	offered := map[string][]Tool{}
 	for tool, err := range session.Tools(ctx) {
 		if err != nil {
 			return fmt.Errorf("verifying the client: %w", err)
 		}
-		offered[tool.Name] = tool
+		offered[tool.Name] = append(offered[tool.Name], tool)
 	}
 	var changes []string
 	for _, was := range builtFor {
-		is, exists := offered[was.Name]
-		if !exists {
-			changes = append(changes, fmt.Sprintf("tool %q: %s", was.Name, notListed))
-			continue
-		}
-		for _, f := range slices.Concat(drift.Input(was.InputSchema, is.InputSchema), drift.Output(was.OutputSchema, is.OutputSchema)) {
-			if f.Harmful {
-				changes = append(changes, fmt.Sprintf("tool %q: %s: %s", was.Name, f.Path, f.What))
-			}
-		}
+		changes = append(changes, harmfulChanges(was, offered[was.Name])...)
 	}
 	if changes != nil {
 		return &DriftError{Changes: changes}
 	}
 	return nil
+}
+
+// harmfulChanges compares a tool with those listed under its name. Some servers
+// list several, and then one that suits the client is enough.
+func harmfulChanges(was Tool, listed []Tool) []string {
+	changes := []string{fmt.Sprintf("tool %q: %s", was.Name, notListed)}
+	for _, is := range listed {
+		changes = nil
+		for _, f := range slices.Concat(drift.Input(was.InputSchema, is.InputSchema), drift.Output(was.OutputSchema, is.OutputSchema)) {
+			if f.Harmful {
+				changes = append(changes, fmt.Sprintf("tool %q: %s: %s", was.Name, f.Path, f.What))
+			}
+		}
+		if changes == nil {
+			break
+		}
+	}
+	return changes
 }

@@ -1,6 +1,7 @@
 package runtime_test
 
 import (
+	"context"
 	"encoding/json"
 	"errors"
 	"slices"
@@ -48,5 +49,24 @@ func TestVerify(t *testing.T) {
 	_ = session.Close()
 	if err := runtime.Verify(t.Context(), session, builtFor); !errors.Is(err, runtime.ErrClosed) {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestVerifyToolListedTwice(t *testing.T) {
+	tools := []runtime.Tool{
+		{Name: "update", InputSchema: json.RawMessage(`{"type":"object","required":["a"]}`)},
+		{Name: "update", InputSchema: json.RawMessage(`{"type":"object","required":["b"]}`)},
+	}
+	server := &mcptest.Server{Intercept: func(ctx context.Context, req *mcptest.Request, next mcptest.Handler) (any, error) {
+		if req.Method == "tools/list" {
+			return map[string]any{"tools": tools}, nil
+		}
+		return next(ctx, req)
+	}}
+	session := server.Connect(t, mcptest.Streamable)
+	for _, tool := range tools {
+		if err := runtime.Verify(t.Context(), session, []runtime.Tool{tool}); err != nil {
+			t.Errorf("the server has not changed: %v", err)
+		}
 	}
 }
