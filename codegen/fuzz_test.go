@@ -21,6 +21,7 @@ import (
 
 	"github.com/mcpgen/mcpgen/codegen"
 	"github.com/mcpgen/mcpgen/introspect"
+	"github.com/mcpgen/mcpgen/runtime"
 )
 
 // FuzzGenerate reads its input as a catalogue, or else as the choices that
@@ -55,11 +56,32 @@ func FuzzGenerate(f *testing.F) {
 				t.Fatalf("%v\ncatalogue: %s", err, data)
 			}
 		}
-		if err := checkGenerated(catalog, imports); err != nil {
+		if err := checkGenerated(catalog, nil, imports); err != nil {
 			t.Fatalf("%v\ncatalogue: %s", err, data)
+		}
+		if len(catalog.Tools) == 0 {
+			return
+		}
+		// A twin shares all of a tool's definitions, and then grows alone.
+		twin := catalog.Tools[0]
+		twin.Name += " twin"
+		twins := &introspect.Catalog{Tools: []runtime.Tool{catalog.Tools[0], twin}}
+		before, err := codegen.Generate(codegen.Input{Catalog: twins, Config: codegen.Config{Package: "client"}})
+		if err != nil {
+			t.Fatalf("%v\ncatalogue: %s", err, data)
+		}
+		twins.Tools[1].InputSchema = []byte(grow.Replace(string(twin.InputSchema)))
+		if err := checkGenerated(twins, contentOf(before, codegen.LockFile), imports); err != nil {
+			t.Fatalf("after a twin of the first tool has grown: %v\ncatalogue: %s", err, data)
 		}
 	})
 }
+
+var grow = strings.NewReplacer(
+	`"properties":{"`, `"properties":{"new":{"properties":{"a":{"$ref":"#/$defs/a"}}},"`,
+	`"enum":["`, `"enum":["new","`,
+	`"anyOf":[{`, `"anyOf":[{"type":"boolean"},{`,
+)
 
 // allowedImports are the only packages that generated code may import.
 type allowedImports map[string]*types.Package
@@ -90,8 +112,8 @@ var (
 	safeFileName = regexp.MustCompile(`^[a-z][a-z0-9_]*\.go$`)
 )
 
-func checkGenerated(catalog *introspect.Catalog, imports allowedImports) error {
-	in := codegen.Input{Catalog: catalog, Config: codegen.Config{Package: "client", Fake: true}}
+func checkGenerated(catalog *introspect.Catalog, lock []byte, imports allowedImports) error {
+	in := codegen.Input{Catalog: catalog, Config: codegen.Config{Package: "client", Fake: true}, Lock: lock}
 	out, err := codegen.Generate(in)
 	if err != nil {
 		return err
