@@ -27,7 +27,8 @@ func Paginate[T any, C comparable](first C, fetch func(cursor C) (Page[T, C], er
 			page, err := fetch(cursor)
 			// A server that ignores the cursor sends one page again and again.
 			if err == nil && (page.Counted || page.Next == cursor) && len(previous) > 0 && reflect.DeepEqual(page.Items, previous) {
-				if page.Items = nil; page.Counted {
+				// But page 1 is the first again, if the count began at 0 and the server's begins at 1.
+				if page.Items = nil; page.Counted && (first != end || len(used) > 2) {
 					err = fmt.Errorf("page %v repeats the page before it; check the paginate entry in mcpgen.yaml", cursor)
 				}
 			}
@@ -44,7 +45,9 @@ func Paginate[T any, C comparable](first C, fetch func(cursor C) (Page[T, C], er
 			if page.Next == end || used[page.Next] {
 				return
 			}
-			cursor, previous = page.Next, page.Items
+			if cursor = page.Next; page.Items != nil {
+				previous = page.Items
+			}
 		}
 	}
 }

@@ -52,7 +52,8 @@ func branchDescription(f *schema.Form) string {
 	return ""
 }
 
-func (b *builder) fieldDoc(f *Field, nodes []*schema.Node) Doc {
+func (b *builder) fieldDoc(f *Field) Doc {
+	nodes := f.nodes
 	deprecated, _ := keyword(nodes, "deprecated")
 	doc := Doc{Text: text(nodes, "description"), Deprecated: deprecated == true}
 	if f.Type.Kind == Bound {

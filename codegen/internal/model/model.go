@@ -2,7 +2,11 @@
 // builds has no Go names yet, and holds all that the emitters need.
 package model
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/mcpgen/mcpgen/internal/schema"
+)
 
 // A Package is a client to be generated.
 type Package struct {
@@ -183,7 +187,9 @@ type Field struct {
 	Tag Const
 	// TagImplied says that the variant's struct has the tag as an optional field.
 	TagImplied bool
-	implied    []Const // the optional members that could be its tag
+
+	implied []Const        // the optional members of a variant that could be its tag
+	nodes   []*schema.Node // of a member or position
 
 	// Set by naming:
 	Name string

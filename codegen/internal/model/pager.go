@@ -24,7 +24,11 @@ type Pager struct {
 	Name string // set by naming
 }
 
-var offsetName = regexp.MustCompile(`(?i)offset|skip|start|from`)
+// An argument counts items if its name says so, unless it ends like start_page.
+var (
+	offsetName = regexp.MustCompile(`(?i)offset|skip|start|from`)
+	pageName   = regexp.MustCompile(`(?i)pages?(.?(no|num|number|index))?$`)
+)
 
 // Paginate gives t a Pager. Next and more may be empty, and so may items for the output itself.
 func (t *Tool) Paginate(argument, next, items, more string) error {
@@ -59,12 +63,23 @@ func (t *Tool) Paginate(argument, next, items, more string) error {
 	} else if next == "" && cursor == String {
 		return fmt.Errorf("argument %q is a string, so it cannot count pages; say in next where its value comes from", argument)
 	}
-	p.ByItems = offsetName.MatchString(argument)
-	if p.First, err = strconv.Atoi(p.Argument.Default); err != nil && !p.ByItems {
-		p.First = 1
-	}
+	p.ByItems = offsetName.MatchString(argument) && !pageName.MatchString(argument)
+	p.First = firstCount(p.Argument)
 	t.Pager = p
 	return nil
+}
+
+// firstCount returns where the server starts to count. If the schema does not
+// say, that is 0: to ask for page 1 twice costs a call, but to skip it loses items.
+func firstCount(argument *Field) int {
+	if first, err := strconv.Atoi(argument.Default); err == nil {
+		return first
+	}
+	limits := parseLimits(argument.nodes)
+	if above := exclusive(limits.ExclusiveMinimum); above != nil && *above == 0 || limits.Minimum != nil && *limits.Minimum == 1 {
+		return 1
+	}
+	return 0
 }
 
 // cursorKind returns String, Int for any number, or else Any.

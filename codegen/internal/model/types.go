@@ -124,8 +124,8 @@ func (b *builder) member(m schema.Member, at place) *Field {
 	} else {
 		f.Type = b.typeOf(m.Schema, at)
 	}
-	nodes := m.Schema.Nodes()
-	if value, ok := keyword(nodes, "default"); ok {
+	f.nodes = m.Schema.Nodes()
+	if value, ok := keyword(f.nodes, "default"); ok {
 		// Many libraries write "default": null to mean that there is none.
 		if f.Default = schema.Literal(value); value != nil && !m.Schema.Shape().AllowsKindOf(value) {
 			b.problems = append(b.problems, schema.Problem{
@@ -140,7 +140,7 @@ func (b *builder) member(m schema.Member, at place) *Field {
 	default:
 		f.Presence, f.Type.Nullable = Optional, false
 	}
-	f.Doc = b.fieldDoc(f, nodes)
+	f.Doc = b.fieldDoc(f)
 	return f
 }
 
@@ -148,9 +148,8 @@ func (b *builder) fillTuple(d *Decl, form *schema.Form, at place) {
 	for i, s := range form.Tuple {
 		key, inner := strconv.Itoa(i), at
 		inner.path += "." + key
-		f := &Field{Key: key, Type: b.typeOf(s, inner), Rename: b.choices.FieldName(inner.path)}
-		nodes := s.Nodes()
-		if title := text(nodes, "title"); title != "" {
+		f := &Field{Key: key, Type: b.typeOf(s, inner), Rename: b.choices.FieldName(inner.path), nodes: s.Nodes()}
+		if title := text(f.nodes, "title"); title != "" {
 			f.Labels = []string{title}
 		}
 		f.Labels = append(f.Labels, "Item"+key)
@@ -160,7 +159,7 @@ func (b *builder) fillTuple(d *Decl, form *schema.Form, at place) {
 				f.Presence, f.Type.Nullable = ThreeState, false
 			}
 		}
-		f.Doc = b.fieldDoc(f, nodes)
+		f.Doc = b.fieldDoc(f)
 		d.Fields = append(d.Fields, f)
 	}
 	if form.Items != nil {
