@@ -115,9 +115,10 @@ func (p *parser) target(r reference) (_ *Node, problem string) {
 		}
 	}
 	// Others leave them relative to the inner root: the outermost schema around the reference that has the target.
-	var root string
-	for _, step := range strings.Split(r.from.Pointer, "/")[1:] {
-		if root += "/" + step; p.byPointer[root] == nil {
+	steps := strings.Split(r.from.Pointer, "/")
+	for i := 1; i < len(steps); i++ {
+		root := strings.Join(steps[:i+1], "/")
+		if p.byPointer[root] == nil {
 			continue
 		}
 		if n := p.at(root+fragment, resource); n != nil && n != r.from {
