@@ -33,6 +33,8 @@ var defects = []exception{
 	}},
 	{"a default is not of its member's type", []string{
 		"mcpm-armor-crypto swap_quote /inputSchema/$defs/SwapQuoteRequest/properties/slippage",
+		"mcpm-uns-mcp create_gdrive_source /inputSchema/properties/extensions",
+		"mcpm-uns-mcp update_gdrive_source /inputSchema/properties/extensions",
 		"smithery-aman-amith-shastry-scientific-computation-mcp plot_function /inputSchema/properties/grid",
 		"smithery-aman-amith-shastry-scientific-computation-mcp plot_vector_field /inputSchema/properties/bounds",
 		"smithery-michaelneale-goose-app-maker-mcp app_error /inputSchema/properties/clear",

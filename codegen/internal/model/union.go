@@ -27,7 +27,7 @@ func (b *builder) union(shape *schema.Shape, at place) *Type {
 func impliedTags(form *schema.Form, discriminator string) (tags []Const) {
 	for _, m := range form.Members {
 		literal, ok := m.Schema.Shape().OnlyValue()
-		if !ok || m.Required {
+		if !ok || m.Required || literal == "null" {
 			continue
 		}
 		if value, ok := m.Schema.Keyword("default"); m.Name == discriminator || ok && schema.Literal(value) == literal {
