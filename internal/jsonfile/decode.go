@@ -30,7 +30,8 @@ func Decode(data []byte) ([]byte, error) {
 	if strings.HasSuffix(syntax.Error(), "exceeded max depth") {
 		return nil, errors.New("it is nested more than 10,000 levels deep")
 	}
-	standard, err := hujson.Standardize(append(text, '\n')) // a comment may end the file
+	// A comment may end the file, and needs a newline. A second one would put an error's line past the end.
+	standard, err := hujson.Standardize(append(bytes.TrimSuffix(text, []byte("\n")), '\n'))
 	if err != nil {
 		// The literal that hujson quotes may be a secret.
 		message, _, quoted := strings.Cut(strings.TrimPrefix(err.Error(), "hujson: "), "invalid literal")

@@ -24,6 +24,7 @@ func TestDecodeSaysWhatIsWrong(t *testing.T) {
 	for text, want := range map[string]string{
 		" \n":                      "empty",
 		"{\n  \"a\": 1\n  \"b\"}":  "line 3, column 3",
+		"{\"a\": [\n":              "line 2, column 1",
 		strings.Repeat("[", 1<<20): "10,000 levels",
 	} {
 		if _, err := jsonfile.Decode([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {

@@ -52,9 +52,9 @@ func (t *table) width(column int) int {
 
 func (t *table) print(name string, cells []string) {
 	var line strings.Builder
-	line.WriteString(fmt.Sprintf("| %-*s |", nameWidth, name))
+	fmt.Fprintf(&line, "| %-*s |", nameWidth, name)
 	for i, cell := range cells {
-		line.WriteString(fmt.Sprintf(" %*s |", t.width(i), cell))
+		fmt.Fprintf(&line, " %*s |", t.width(i), cell)
 	}
 	fmt.Fprintln(t.bench.out, line.String())
 }
