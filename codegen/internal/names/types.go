@@ -30,7 +30,9 @@ func (n *namer) types(pkg *model.Package) {
 	inline := n.unnamed(false)
 	n.namePlaces(inline, classes)
 	n.nameShared(inline, classes)
-	n.constants(n.distribute(classes))
+	declared := n.distribute(classes)
+	n.constants(declared)
+	bypassAliases(declared)
 }
 
 // nameRenamed grants the user's names. A path can lead to several types, as in
