@@ -83,9 +83,15 @@ func (s *Server) awaitListening() error {
 	}
 }
 
-// Stop kills the server's process group and waits for the server. It may be called again.
+// Stop ends the server's process group and waits for the server. It may be called again.
 func (s *Server) Stop() {
 	s.stop.Do(func() {
+		// Supergateway's child has a group of its own, which only supergateway can end.
+		_ = syscall.Kill(-s.cmd.Process.Pid, syscall.SIGTERM)
+		select {
+		case <-s.exited:
+		case <-time.After(5 * time.Second):
+		}
 		_ = syscall.Kill(-s.cmd.Process.Pid, syscall.SIGKILL) // It fails only if the group has gone.
 		<-s.exited
 	})
