@@ -81,19 +81,10 @@ func Parse(data []byte) Value {
 	d := jx.DecodeBytes(data)
 	d.Next() // passes over leading space
 	raw, err := d.Raw()
-	if err != nil || !blank(data[cap(data)-cap(raw)+len(raw):]) {
+	if err != nil || !atEnd(d) {
 		return nil
 	}
 	return Value(raw)
-}
-
-func blank(data []byte) bool {
-	for _, c := range data {
-		if c != ' ' && c != '\t' && c != '\r' && c != '\n' {
-			return false
-		}
-	}
-	return true
 }
 
 // Kind returns the first byte of v, which tells its JSON type, or 0 if v is absent.
