@@ -40,10 +40,10 @@ func (t *Transport) environment() []string {
 	return append(inherited, t.Env...)
 }
 
-// secrets returns what the child is given and might repeat in its log or its errors.
-func (t *Transport) secrets() *redact.Set {
+// secrets returns what a child with this environment is given and might repeat in its log or its errors.
+func (t *Transport) secrets(env []string) *redact.Set {
 	secrets := new(redact.Set)
-	for _, entry := range t.environment() {
+	for _, entry := range env {
 		name, value, _ := strings.Cut(entry, "=")
 		if redact.NamesSecret(name) || !ordinary(name) && slices.Contains(t.Env, entry) {
 			secrets.Add(value)

@@ -56,8 +56,9 @@ func (t *Transport) Dial(_ context.Context, r transport.Receiver) (transport.Con
 		receiver: r, log: &tail{echo: t.Stderr}, broken: make(chan error, 1),
 		exited: make(chan struct{}), outputEnded: make(chan struct{}), logEnded: make(chan struct{}), reported: make(chan struct{}),
 	}
-	cmd, err := c.start(t)
-	if c.secrets = t.secrets(); err != nil { // found while the child starts up
+	env := t.environment()
+	cmd, err := c.start(t, env)
+	if c.secrets = t.secrets(env); err != nil { // found while the child starts up
 		c.closePipes()
 		return nil, c.secrets.Error(fmt.Errorf("starting %q: %w", t.Command[0], err))
 	}
@@ -82,7 +83,7 @@ func (t *Transport) Dial(_ context.Context, r transport.Receiver) (transport.Con
 }
 
 // start gives the child pipes of our own, so that waiting for it does not wait for a grandchild that holds them.
-func (c *conn) start(t *Transport) (*exec.Cmd, error) {
+func (c *conn) start(t *Transport, env []string) (*exec.Cmd, error) {
 	if t.Dir != "" {
 		if _, err := os.Stat(t.Dir); err != nil {
 			return nil, fmt.Errorf("its working folder cannot be used: %w", err)
@@ -102,7 +103,7 @@ func (c *conn) start(t *Transport) (*exec.Cmd, error) {
 	}
 	cmd := exec.Command(t.Command[0], t.Command[1:]...)
 	cmd.Stdin, cmd.Stdout, cmd.Stderr = theirs[0], theirs[1], theirs[2]
-	cmd.Dir, cmd.Env = t.Dir, t.environment()
+	cmd.Dir, cmd.Env = t.Dir, env
 	var err error
 	c.tree, err = startTree(cmd)
 	if errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) {

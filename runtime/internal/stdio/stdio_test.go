@@ -33,7 +33,7 @@ func TestTailMasksWhatTheChildWasGiven(t *testing.T) {
 	}
 	var log tail
 	_, _ = log.Write([]byte(strings.Repeat("noise\n", 10_000) + "secret-1 secret-2 secret-3 secret-4 secret-5 /srv/data"))
-	if got := log.text(child.secrets()); strings.Contains(got, "secret") || !strings.HasSuffix(got, "/srv/data") || len(got) > shownBytes {
+	if got := log.text(child.secrets(child.environment())); strings.Contains(got, "secret") || !strings.HasSuffix(got, "/srv/data") || len(got) > shownBytes {
 		t.Errorf("got %q", got)
 	}
 }
