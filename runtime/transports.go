@@ -4,15 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"net/url"
-	"slices"
 	"strings"
 
 	"github.com/mcpgen/mcpgen/runtime/internal/httplink"
 	"github.com/mcpgen/mcpgen/runtime/internal/sse"
-	"github.com/mcpgen/mcpgen/runtime/internal/stdio"
 	"github.com/mcpgen/mcpgen/runtime/internal/streamable"
 	"github.com/mcpgen/mcpgen/runtime/internal/ws"
 	"github.com/mcpgen/mcpgen/runtime/transport"
@@ -21,19 +18,6 @@ import (
 // A Transport is a recipe for reaching a server. Making one does nothing yet, and any number of
 // sessions may share it. A mistake in it is reported by [Connect].
 type Transport = transport.Transport
-
-// Stdio runs command, a program and its arguments, as a child process. No shell is involved.
-// A bare name is looked for on this process's PATH, and a relative path starts from [WithDir].
-//
-// The child gets the path, home, locale, temporary folder, proxy, certificate and toolchain
-// settings of the environment, and what [WithEnv] adds.
-func Stdio(command []string, opts ...StdioOption) Transport {
-	t := &stdio.Transport{Command: slices.Clone(command)}
-	for _, opt := range opts {
-		opt.applyToStdio(t)
-	}
-	return t
-}
 
 // StreamableHTTP reaches the server at an http or https URL over Streamable HTTP.
 func StreamableHTTP(url string, opts ...HTTPOption) Transport {
@@ -85,33 +69,6 @@ func (d *detecting) fallback(err error) Transport {
 func isCredentialsError(err error) bool {
 	_, ok := errors.AsType[*httplink.CredentialsError](err)
 	return ok
-}
-
-// A StdioOption configures [Stdio].
-type StdioOption interface{ applyToStdio(*stdio.Transport) }
-
-type stdioOption func(*stdio.Transport)
-
-func (o stdioOption) applyToStdio(t *stdio.Transport) { o(t) }
-
-// WithEnv sets an environment variable for the child. Its value is masked in errors and logs.
-func WithEnv(name, value string) StdioOption {
-	return stdioOption(func(t *stdio.Transport) { t.Env = append(t.Env, name+"="+value) })
-}
-
-// WithInheritedEnv gives the child this process's whole environment, secrets included.
-func WithInheritedEnv() StdioOption {
-	return stdioOption(func(t *stdio.Transport) { t.InheritEnv = true })
-}
-
-// WithDir sets the child's working folder. The default is this process's.
-func WithDir(dir string) StdioOption {
-	return stdioOption(func(t *stdio.Transport) { t.Dir = dir })
-}
-
-// WithStderr copies the child's standard error to w, unaltered. By default only its end is kept, for errors.
-func WithStderr(w io.Writer) StdioOption {
-	return stdioOption(func(t *stdio.Transport) { t.Stderr = w })
 }
 
 // An HTTPOption configures [StreamableHTTP], [SSE], [WebSocket] and [URL].

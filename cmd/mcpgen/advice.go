@@ -8,7 +8,7 @@ import (
 	"regexp"
 	"strings"
 
-	"github.com/mcpgen/mcpgen/internal/project"
+	"github.com/mcpgen/mcpgen/cmd/mcpgen/internal/project"
 	"github.com/mcpgen/mcpgen/runtime"
 	"github.com/mcpgen/mcpgen/runtime/oauth"
 )

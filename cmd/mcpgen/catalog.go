@@ -7,7 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 
-	"github.com/mcpgen/mcpgen/internal/project"
+	"github.com/mcpgen/mcpgen/cmd/mcpgen/internal/project"
 	"github.com/mcpgen/mcpgen/internal/redact"
 	"github.com/mcpgen/mcpgen/introspect"
 	"github.com/mcpgen/mcpgen/runtime"

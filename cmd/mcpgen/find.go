@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"iter"
 
-	"github.com/mcpgen/mcpgen/internal/nearest"
+	"github.com/mcpgen/mcpgen/cmd/mcpgen/internal/nearest"
 )
 
 // find returns the entry of a listing that has the given name. The error for a name that is not

@@ -9,8 +9,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/mcpgen/mcpgen/cmd/mcpgen/internal/project"
 	"github.com/mcpgen/mcpgen/codegen"
-	"github.com/mcpgen/mcpgen/internal/project"
 	"github.com/mcpgen/mcpgen/introspect"
 )
 

@@ -8,8 +8,8 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
+	"github.com/mcpgen/mcpgen/cmd/mcpgen/internal/project"
 	"github.com/mcpgen/mcpgen/codegen"
-	"github.com/mcpgen/mcpgen/internal/project"
 )
 
 // generationFlags are the flags that shape the package, and that the lock remembers.

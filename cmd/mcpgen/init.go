@@ -10,8 +10,8 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/mcpgen/mcpgen/cmd/mcpgen/internal/project"
 	"github.com/mcpgen/mcpgen/internal/expand"
-	"github.com/mcpgen/mcpgen/internal/project"
 	"github.com/mcpgen/mcpgen/runtime"
 )
 

@@ -11,8 +11,8 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"github.com/mcpgen/mcpgen/internal/learn"
-	"github.com/mcpgen/mcpgen/internal/project"
+	"github.com/mcpgen/mcpgen/cmd/mcpgen/internal/learn"
+	"github.com/mcpgen/mcpgen/cmd/mcpgen/internal/project"
 	"github.com/mcpgen/mcpgen/introspect"
 	"github.com/mcpgen/mcpgen/runtime"
 )

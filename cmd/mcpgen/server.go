@@ -12,8 +12,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcpgen/mcpgen/cmd/mcpgen/internal/project"
 	"github.com/mcpgen/mcpgen/internal/expand"
-	"github.com/mcpgen/mcpgen/internal/project"
 	"github.com/mcpgen/mcpgen/runtime/config"
 )
 

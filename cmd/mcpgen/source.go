@@ -10,7 +10,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/mcpgen/mcpgen/internal/project"
+	"github.com/mcpgen/mcpgen/cmd/mcpgen/internal/project"
 	"github.com/mcpgen/mcpgen/runtime"
 )
 

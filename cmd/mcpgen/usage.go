@@ -7,7 +7,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
-	"github.com/mcpgen/mcpgen/internal/nearest"
+	"github.com/mcpgen/mcpgen/cmd/mcpgen/internal/nearest"
 	"github.com/mcpgen/mcpgen/internal/redact"
 )
 

@@ -8,14 +8,12 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"maps"
 	"os"
 	"path/filepath"
 	"sync"
 	"syscall"
 
 	"github.com/mcpgen/mcpgen/codegen"
-	"github.com/mcpgen/mcpgen/internal/learn"
 	"github.com/mcpgen/mcpgen/internal/textfile"
 	"github.com/mcpgen/mcpgen/introspect"
 )
@@ -76,35 +74,6 @@ func (f *Folder) Path(name string) string { return filepath.Join(f.Dir, name) }
 
 // HasCatalog reports whether there is a saved catalogue.
 func (f *Folder) HasCatalog() bool { return f.has(CatalogFile) }
-
-// ReloadOutputs reads outputs.json again, and fails if mcpgen could not rewrite it without loss.
-func (f *Folder) ReloadOutputs() error {
-	text, err := f.readOutputs()
-	if err == nil && text != nil && !json.Valid(text) {
-		return fmt.Errorf(`rewriting %s would lose its comments; move them to "description" members, and drop trailing commas`, f.Path(OutputsFile))
-	}
-	return err
-}
-
-// SetOutput sets a tool's learned output schema, which the next [Plan] then saves.
-func (f *Folder) SetOutput(tool string, schema json.RawMessage) {
-	f.Outputs[tool], f.outputsChanged = schema, true
-}
-
-// readOutputs sets f.Outputs, and returns the file's text.
-func (f *Folder) readOutputs() ([]byte, error) {
-	f.Outputs = map[string]json.RawMessage{}
-	text, err := f.readStored(OutputsFile)
-	if err != nil || text == nil {
-		return nil, err
-	}
-	outputs, err := learn.ParseOutputs(text)
-	if err != nil {
-		return nil, fmt.Errorf("%s: %w", f.Path(OutputsFile), err)
-	}
-	maps.Copy(f.Outputs, outputs)
-	return text, nil
-}
 
 // readStored refuses an empty file, as a full disk leaves one. Taking it for none would drop
 // filters, names or types without a word.

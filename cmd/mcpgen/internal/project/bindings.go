@@ -11,8 +11,8 @@ import (
 
 	"golang.org/x/tools/go/packages"
 
+	"github.com/mcpgen/mcpgen/cmd/mcpgen/internal/nearest"
 	"github.com/mcpgen/mcpgen/codegen"
-	"github.com/mcpgen/mcpgen/internal/nearest"
 )
 
 // checkBindings makes sure that the package in dir can use each bound type, so that a mistake is

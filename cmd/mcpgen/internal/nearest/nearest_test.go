@@ -3,7 +3,7 @@ package nearest_test
 import (
 	"testing"
 
-	"github.com/mcpgen/mcpgen/internal/nearest"
+	"github.com/mcpgen/mcpgen/cmd/mcpgen/internal/nearest"
 )
 
 func TestName(t *testing.T) {

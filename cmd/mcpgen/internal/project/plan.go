@@ -10,8 +10,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/mcpgen/mcpgen/cmd/mcpgen/internal/learn"
 	"github.com/mcpgen/mcpgen/codegen"
-	"github.com/mcpgen/mcpgen/internal/learn"
 	"github.com/mcpgen/mcpgen/introspect"
 )
 

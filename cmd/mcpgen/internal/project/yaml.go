@@ -11,7 +11,7 @@ import (
 
 	"go.yaml.in/yaml/v3"
 
-	"github.com/mcpgen/mcpgen/internal/nearest"
+	"github.com/mcpgen/mcpgen/cmd/mcpgen/internal/nearest"
 )
 
 // A reader takes typed values from YAML nodes. It goes on after a fault, so that one run reports

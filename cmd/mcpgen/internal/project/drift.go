@@ -4,9 +4,9 @@ import (
 	"fmt"
 	"reflect"
 
+	"github.com/mcpgen/mcpgen/cmd/mcpgen/internal/learn"
 	"github.com/mcpgen/mcpgen/codegen"
 	"github.com/mcpgen/mcpgen/internal/goapi"
-	"github.com/mcpgen/mcpgen/internal/learn"
 	"github.com/mcpgen/mcpgen/introspect"
 )
 

@@ -1,0 +1,68 @@
+package project
+
+import (
+	"bytes"
+	"errors"
+	"fmt"
+	"io"
+	"regexp"
+
+	"go.yaml.in/yaml/v3"
+
+	"github.com/mcpgen/mcpgen/codegen"
+)
+
+// A Config is the content of mcpgen.yaml.
+type Config struct {
+	// Server is nil if the file names none.
+	Server *Server
+	// Generate holds the other settings.
+	Generate codegen.Config
+
+	// where gives the position of each top-level key that has a value.
+	where map[string]string
+}
+
+func parseConfig(path string, text []byte) (Config, error) {
+	var document yaml.Node
+	decoder := yaml.NewDecoder(bytes.NewReader(text))
+	if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+		return Config{}, nil
+	} else if err != nil {
+		return Config{}, syntaxError(path, err)
+	}
+	r := &reader{path: path}
+	var extra yaml.Node
+	if err := decoder.Decode(&extra); err != nil && !errors.Is(err, io.EOF) {
+		return Config{}, syntaxError(path, err)
+	} else if err == nil && !isNull(extra.Content[0]) {
+		r.failf(&extra, "a second YAML document starts here; remove the --- line")
+	}
+	config := r.config(document.Content[0])
+	return config, errors.Join(r.faults...)
+}
+
+var yamlPosition = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
+
+func syntaxError(path string, err error) error {
+	position := yamlPosition.FindStringSubmatch(err.Error())
+	message := yamlPosition.ReplaceAllString(err.Error(), "")
+	if position != nil && position[1] != "" {
+		path += ":" + position[1]
+	}
+	return fmt.Errorf("%s: not valid YAML: %s; indent with spaces, and quote any text that starts with * or holds a colon, or ${…} inside [ ]", path, message)
+}
+
+func (r *reader) config(root *yaml.Node) Config {
+	c := Config{where: map[string]string{}}
+	known := r.generationFields(&c.Generate)
+	known["server"] = func(n *yaml.Node) { c.Server = r.server(n) }
+	for key, read := range known {
+		known[key] = func(n *yaml.Node) {
+			c.where[key] = r.where(n)
+			read(n)
+		}
+	}
+	r.object(root, known)
+	return c
+}
