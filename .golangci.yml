@@ -85,10 +85,14 @@ linters:
           deny:
             - { pkg: github.com/mcpgen/mcpgen/internal, desc: examples use the public API only }
         peers:
-          files: ["!**/interop/**"]
+          files: ["!**/interop/**", "!**/runtime/gosdk/**"]
           deny:
-            - { pkg: github.com/modelcontextprotocol/go-sdk, desc: peers belong in interop }
+            - { pkg: github.com/modelcontextprotocol/go-sdk, desc: only runtime/gosdk and interop link the official SDK }
             - { pkg: github.com/mark3labs/mcp-go, desc: peers belong in interop }
+        telemetry:
+          files: ["!**/interop/**", "!**/runtime/otelmcp/**"]
+          deny:
+            - { pkg: go.opentelemetry.io, desc: only runtime/otelmcp links OpenTelemetry }
 
 issues:
   max-issues-per-linter: 0

@@ -3,11 +3,15 @@ package runtime
 import (
 	"context"
 	"errors"
-	"slices"
+	"fmt"
+	"iter"
 )
 
 // A Caller calls a server's tools, resources and prompts. Sessions, fakes and middleware are
 // Callers, and a generated package's New wraps one. This interface will never grow.
+//
+// A Caller of your own reads its options with [ReadCallOptions], and can be a [ToolLister] too.
+// If it wraps another, give it a method Unwrap() Caller, so that [SessionOf] and [ListerOf] see through it.
 type Caller interface {
 	// CallTool calls a tool with args, which must encode to a JSON object or be nil.
 	// A tool that reports failure gives a [*ToolError] and no result.
@@ -18,82 +22,75 @@ type Caller interface {
 	GetPrompt(ctx context.Context, name string, args map[string]string, opts ...CallOption) (*PromptResult, error)
 }
 
+// A ToolLister is a [Caller] that can also list its tools, as a [Session] can. Verify, validation,
+// [ToolCall.Definition] and tool sets need one.
+type ToolLister interface {
+	// Tools yields every tool. An error ends the sequence.
+	Tools(ctx context.Context) iter.Seq2[Tool, error]
+}
+
+// ErrCannotList marks a [Caller] that had to list its tools, and is no [ToolLister].
+var ErrCannotList = errors.New("this Caller cannot list its tools; " +
+	"give it the method of runtime.ToolLister, or Unwrap() runtime.Caller if it wraps one that can")
+
 // SessionOf returns the session behind c, or nil if there is none, as for a fake.
-// Middleware lets it through by having a method Unwrap() Caller.
 func SessionOf(c Caller) *Session {
+	session, _ := findCaller[*Session](c)
+	return session
+}
+
+// ListerOf returns c, or the first Caller beneath it, that can list tools. It returns nil if none can.
+func ListerOf(c Caller) ToolLister {
+	lister, _ := findCaller[ToolLister](c)
+	return lister
+}
+
+// findCaller returns the outermost of c and the Callers beneath it that is a T.
+func findCaller[T any](c Caller) (found T, ok bool) {
+	if found, ok = c.(T); ok {
+		return found, true
+	}
 	switch c := c.(type) {
-	case *Session:
-		return c
 	case layer:
-		return c.session
+		if found, ok = findCaller[T](c.Caller); ok {
+			return found, true
+		}
+		return findCaller[T](c.base)
 	case interface{ Unwrap() Caller }:
-		return SessionOf(c.Unwrap())
+		return findCaller[T](c.Unwrap())
 	}
-	return nil
+	return found, false
 }
 
-// An Interceptor wraps the calls of a session: see [WithInterceptor]. It returns a Caller that
-// embeds next and overrides the methods that it cares about. For tools, [InterceptTools] is shorter.
-type Interceptor func(next Caller) Caller
-
-// A layer lets an interceptor find the session through the others.
-type layer struct {
-	Caller
-	session *Session
-}
-
-func (s *Session) intercepted() Caller {
-	var c Caller = engine{s}
-	for _, v := range slices.Backward(s.config.interceptors) {
-		c = v(layer{c, s})
+// FindTool returns the definition of one of c's tools, or [ErrUnknownTool]. It reads the whole
+// listing each time, unless the [ToolLister] has a method like [Session.Tool], which it then calls.
+func FindTool(ctx context.Context, c Caller, name string) (Tool, error) {
+	lister := ListerOf(c)
+	if lister == nil {
+		return Tool{}, ErrCannotList
 	}
-	return c
-}
-
-// InterceptTools returns an Interceptor that hands each tool call to intercept.
-func InterceptTools(intercept func(context.Context, ToolCall) (*ToolResult, error)) Interceptor {
-	return func(next Caller) Caller { return toolInterceptor{next, intercept} }
-}
-
-type toolInterceptor struct {
-	Caller
-	intercept func(context.Context, ToolCall) (*ToolResult, error)
-}
-
-func (t toolInterceptor) CallTool(ctx context.Context, name string, args any, opts ...CallOption) (*ToolResult, error) {
-	return t.intercept(ctx, ToolCall{Name: name, Args: args, Options: slices.Clip(opts), next: t.Caller})
-}
-
-func (t toolInterceptor) Unwrap() Caller { return t.Caller }
-
-// A ToolCall is a call on its way to the server. An interceptor may change it before it proceeds.
-type ToolCall struct {
-	Name string
-	// Args is a generated XParams for a typed call, and else whatever the caller passed.
-	Args    any
-	Options []CallOption
-
-	next Caller
-}
-
-// Proceed makes the call.
-func (c ToolCall) Proceed(ctx context.Context) (*ToolResult, error) {
-	return c.next.CallTool(ctx, c.Name, c.Args, c.Options...)
-}
-
-// Definition returns the server's description of the tool, as [Session.Tool] does.
-func (c ToolCall) Definition(ctx context.Context) (Tool, error) {
-	session := SessionOf(c.next)
-	if session == nil {
-		return Tool{}, errors.New("no session stands behind this call, so the tool has no definition")
+	if index, ok := lister.(toolFinder); ok {
+		return index.Tool(ctx, name)
 	}
-	return session.Tool(ctx, c.Name)
+	for tool, err := range lister.Tools(ctx) {
+		if err != nil || tool.Name == name {
+			return tool, err
+		}
+	}
+	return Tool{}, fmt.Errorf("%w: %q", ErrUnknownTool, name)
+}
+
+type toolFinder interface {
+	Tool(ctx context.Context, name string) (Tool, error)
 }
 
 // CallTool calls a tool with args, which must encode to a JSON object or be nil. It blocks until
 // the tool is done, also if the server runs it as a task or needs input from a handler, and
 // cancelling ctx cancels the tool. A tool that reports failure gives a [*ToolError] and no result.
 func (s *Session) CallTool(ctx context.Context, name string, args any, opts ...CallOption) (*ToolResult, error) {
+	if decoder := decoderIn(opts); decoder != nil && s.config.lenient {
+		decoder.Tolerate(s.config.logger)
+	}
 	return s.caller.CallTool(ctx, name, args, opts...)
 }
 
@@ -103,6 +100,8 @@ func (s *Session) ReadResource(ctx context.Context, uri string, opts ...CallOpti
 }
 
 // GetPrompt fills in a prompt with args, which may be nil.
-func (s *Session) GetPrompt(ctx context.Context, name string, args map[string]string, opts ...CallOption) (*PromptResult, error) {
+func (s *Session) GetPrompt(
+	ctx context.Context, name string, args map[string]string, opts ...CallOption,
+) (*PromptResult, error) {
 	return s.caller.GetPrompt(ctx, name, args, opts...)
 }

@@ -32,8 +32,8 @@ func (s *Session) toolOutcome(op *operation, result wire.Result, err error) (*To
 		// Only here is null a value. Before, it was how some servers wrote "none".
 		res.Structured = []byte(result.Get("structuredContent"))
 	}
-	if s.config.lenient {
-		res.lenient = s.config.logger
+	if op.decoder != nil {
+		return res, op.decoder.DecodeResult(op.name, res, nil)
 	}
 	return res, nil
 }

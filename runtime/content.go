@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/mcpgen/mcpgen/runtime/internal/wire"
 )
@@ -149,6 +150,13 @@ func (c Content) ToolResult() (useID string, result *ToolResult) {
 		return "", nil
 	}
 	return c.members.Get("toolUseId").Text(), toolResultFrom(wire.Result{Object: c.members, Content: c.members.Get("content").Objects()})
+}
+
+// Equal reports whether two blocks have the same members, spelled and ordered alike.
+// It lets go-cmp compare results.
+func (c Content) Equal(other Content) bool {
+	sameMember := func(a, b wire.Member) bool { return bytes.Equal(a.Key, b.Key) && bytes.Equal(a.Value, b.Value) }
+	return c.Type == other.Type && slices.EqualFunc(c.members, other.members, sameMember)
 }
 
 // String returns the block as JSON.

@@ -101,11 +101,17 @@ type callConfig struct {
 	meta     wire.Object
 	// started, if set, takes the task that the call creates, which is then left running.
 	started *Task
+	// decoder is set for a typed call.
+	decoder resultDecoder
 	err     error
 }
 
 func (c *callConfig) apply(opts []CallOption) error {
 	for _, opt := range opts {
+		if decoder, ok := opt.(resultDecoder); ok {
+			c.decoder = decoder
+			continue
+		}
 		opt.applyToCall(c)
 	}
 	if c.err != nil {

@@ -72,7 +72,7 @@ func Connect(ctx context.Context, t Transport, opts ...Option) (*Session, error)
 	}
 	s := &Session{config: config, transport: t, clock: clock{start: time.Now()}}
 	s.ctx, s.end = context.WithCancelCause(context.Background())
-	s.caller = s.intercepted()
+	s.caller = chain(engine{s}, s, config.interceptors)
 	s.events.session, s.tools.loading, s.subscriptions.turn = s, newTurn(), newTurn()
 	s.listeners.adopt(config)
 	l, err := s.establish(attention.With(ctx, s.clock.pause))

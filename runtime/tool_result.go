@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
-	"log/slog"
 	"reflect"
 	"slices"
 	"strings"
@@ -23,9 +22,6 @@ type ToolResult struct {
 	// IsError is set in the result that a [ToolError] holds.
 	IsError bool            `json:"isError,omitempty"`
 	Meta    json.RawMessage `json:"_meta,omitempty"`
-
-	// lenient takes decoding errors in place of the caller, under WithLenientOutput.
-	lenient *slog.Logger
 }
 
 // TextResult returns a result that holds text, for a fake or a test server.
@@ -137,13 +133,4 @@ func (r *ToolResult) payload() []byte {
 	}
 	list[len(list)-1] = ']'
 	return list
-}
-
-// tolerate logs a decoding error and drops it, if the session is lenient.
-func (r *ToolResult) tolerate(err error) error {
-	if err == nil || r.lenient == nil {
-		return err
-	}
-	r.lenient.Warn("mcp: a result departs from its schema", "error", err)
-	return nil
 }

@@ -6,6 +6,7 @@ import (
 	"context"
 
 	"github.com/mcpgen/mcpgen/runtime"
+	"github.com/mcpgen/mcpgen/runtime/typed"
 )
 
 // A Fake stands in for the server in tests. Set the functions that a test needs; calling
@@ -36,12 +37,12 @@ type FakePrompts struct {
 // Client returns a client that calls f. Arguments and results pass through JSON, as with a
 // real server.
 func (f *Fake) Client() *Client {
-	return New(runtime.NewFake(
-		runtime.ToolStub(ToolListBooks, "ListBooks", &f.ListBooks, (*ListBooksResult).output),
-		runtime.ToolStub(ToolOrder, "Order", &f.Order, nil),
-		runtime.ToolStub(ToolSearch, "Search", &f.Search, (*SearchResult).output),
-		runtime.ResourceStub("shop://hours", "Resources.Hours", &f.Resources.Hours),
-		runtime.TemplateStub("shop://books/{id}", "Resources.Book", &f.Resources.Book),
-		runtime.PromptStub("review", "Prompts.Review", &f.Prompts.Review),
+	return New(typed.NewFake(
+		typed.ToolStub(ToolListBooks, "ListBooks", &f.ListBooks, (*ListBooksResult).output),
+		typed.ToolStub(ToolOrder, "Order", &f.Order, nil),
+		typed.ToolStub(ToolSearch, "Search", &f.Search, (*SearchResult).output),
+		typed.ResourceStub("shop://hours", "Resources.Hours", &f.Resources.Hours),
+		typed.TemplateStub("shop://books/{id}", "Resources.Book", &f.Resources.Book),
+		typed.PromptStub("review", "Prompts.Review", &f.Prompts.Review),
 	))
 }

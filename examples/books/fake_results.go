@@ -2,25 +2,28 @@
 
 package books
 
-import "github.com/mcpgen/mcpgen/runtime"
+import (
+	"github.com/mcpgen/mcpgen/runtime"
+	"github.com/mcpgen/mcpgen/runtime/typed"
+)
 
 // FakeText returns a result of type R that holds text, for a function of [Fake] to return.
-func FakeText[R any, P runtime.TypedResult[R]](text string) (*R, error) {
-	return runtime.WrapResult[R, P](runtime.TextResult(text)), nil
+func FakeText[R typed.Result](text string) (*R, error) {
+	return typed.WrapResult[R](runtime.TextResult(text)), nil
 }
 
 // FakeJSON returns a result of type R that holds v as structured content and
 // again as text, for a function of [Fake] to return.
-func FakeJSON[R any, P runtime.TypedResult[R]](v any) (*R, error) {
+func FakeJSON[R typed.Result](v any) (*R, error) {
 	res, err := runtime.JSONResult(v)
 	if err != nil {
 		return nil, err
 	}
-	return runtime.WrapResult[R, P](res), nil
+	return typed.WrapResult[R](res), nil
 }
 
 // FakeError returns a result of type R that reports the tool's failure, for a
 // function of [Fake] to return. The caller gets a [*runtime.ToolError].
-func FakeError[R any, P runtime.TypedResult[R]](text string) (*R, error) {
-	return runtime.WrapResult[R, P](runtime.ErrorResult(text)), nil
+func FakeError[R typed.Result](text string) (*R, error) {
+	return typed.WrapResult[R](runtime.ErrorResult(text)), nil
 }

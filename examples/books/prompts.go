@@ -6,6 +6,7 @@ import (
 	"context"
 
 	"github.com/mcpgen/mcpgen/runtime"
+	"github.com/mcpgen/mcpgen/runtime/typed"
 )
 
 // ReviewPromptParams holds the arguments of [PromptClient.Review].
@@ -19,19 +20,19 @@ type ReviewPromptParams struct {
 //
 // Asks for a review of a book.
 func (c PromptClient) Review(ctx context.Context, params ReviewPromptParams, opts ...runtime.CallOption) (*runtime.PromptResult, error) {
-	return runtime.CallPrompt(ctx, c.caller, "review", params, opts...)
+	return typed.CallPrompt(ctx, c.caller, "review", params, opts...)
 }
 
 // CompleteReviewID suggests values of ID for [PromptClient.Review], given what has been
 // typed of it and the other arguments so far.
-func (c PromptClient) CompleteReviewID(ctx context.Context, typed string, params ReviewPromptParams, opts ...runtime.CallOption) (*runtime.Completion, error) {
-	req := runtime.CompleteRequest{Prompt: "review", Argument: "id", Value: typed}
-	return runtime.CompleteArgument(ctx, c.caller, req, params, opts...)
+func (c PromptClient) CompleteReviewID(ctx context.Context, prefix string, params ReviewPromptParams, opts ...runtime.CallOption) (*runtime.Completion, error) {
+	req := runtime.CompleteRequest{Prompt: "review", Argument: "id", Value: prefix}
+	return typed.CompleteArgument(ctx, c.caller, req, params, opts...)
 }
 
 // CompleteReviewTone suggests values of Tone for [PromptClient.Review], given what has
 // been typed of it and the other arguments so far.
-func (c PromptClient) CompleteReviewTone(ctx context.Context, typed string, params ReviewPromptParams, opts ...runtime.CallOption) (*runtime.Completion, error) {
-	req := runtime.CompleteRequest{Prompt: "review", Argument: "tone", Value: typed}
-	return runtime.CompleteArgument(ctx, c.caller, req, params, opts...)
+func (c PromptClient) CompleteReviewTone(ctx context.Context, prefix string, params ReviewPromptParams, opts ...runtime.CallOption) (*runtime.Completion, error) {
+	req := runtime.CompleteRequest{Prompt: "review", Argument: "tone", Value: prefix}
+	return typed.CompleteArgument(ctx, c.caller, req, params, opts...)
 }

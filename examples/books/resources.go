@@ -6,6 +6,7 @@ import (
 	"context"
 
 	"github.com/mcpgen/mcpgen/runtime"
+	"github.com/mcpgen/mcpgen/runtime/typed"
 )
 
 // Hours reads the resource "shop://hours".
@@ -28,12 +29,12 @@ type BookResourceParams struct {
 //
 // Its media type is text/plain.
 func (c ResourceClient) Book(ctx context.Context, params BookResourceParams, opts ...runtime.CallOption) (*runtime.ResourceResult, error) {
-	return runtime.ReadTemplate(ctx, c.caller, "shop://books/{id}", params, opts...)
+	return typed.ReadTemplate(ctx, c.caller, "shop://books/{id}", params, opts...)
 }
 
 // CompleteBookID suggests values of ID for [ResourceClient.Book], given what has been
 // typed of it and the other arguments so far.
-func (c ResourceClient) CompleteBookID(ctx context.Context, typed string, params BookResourceParams, opts ...runtime.CallOption) (*runtime.Completion, error) {
-	req := runtime.CompleteRequest{Template: "shop://books/{id}", Argument: "id", Value: typed}
-	return runtime.CompleteArgument(ctx, c.caller, req, params, opts...)
+func (c ResourceClient) CompleteBookID(ctx context.Context, prefix string, params BookResourceParams, opts ...runtime.CallOption) (*runtime.Completion, error) {
+	req := runtime.CompleteRequest{Template: "shop://books/{id}", Argument: "id", Value: prefix}
+	return typed.CompleteArgument(ctx, c.caller, req, params, opts...)
 }

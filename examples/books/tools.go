@@ -7,6 +7,7 @@ import (
 	"iter"
 
 	"github.com/mcpgen/mcpgen/runtime"
+	"github.com/mcpgen/mcpgen/runtime/typed"
 )
 
 // ListBooksParams holds the arguments of [Client.ListBooks].
@@ -35,7 +36,7 @@ type ListBooksOutput struct {
 //
 // The server marks this tool as read-only.
 func (c *Client) ListBooks(ctx context.Context, params ListBooksParams, opts ...runtime.CallOption) (*ListBooksResult, error) {
-	return runtime.Call(ctx, c.caller, ToolListBooks, params, (*ListBooksResult).output, opts...)
+	return typed.Call(ctx, c.caller, ToolListBooks, params, new(ListBooksResult), (*ListBooksResult).output, opts...)
 }
 
 // ListBooksAll yields the items of every page of [Client.ListBooks], from the page that
@@ -45,7 +46,7 @@ func (c *Client) ListBooksAll(ctx context.Context, params ListBooksParams, opts 
 	if params.Cursor != nil {
 		first = *params.Cursor
 	}
-	return runtime.Paginate(first, func(cursor string) (page runtime.Page[Book, string], err error) {
+	return typed.Paginate(first, func(cursor string) (page typed.Page[Book, string], err error) {
 		params := params
 		if cursor != first {
 			params.Cursor = &cursor
@@ -111,7 +112,7 @@ type OrderResult struct {
 //
 // The server marks this tool as not destructive.
 func (c *Client) Order(ctx context.Context, params OrderParams, opts ...runtime.CallOption) (*OrderResult, error) {
-	return runtime.Call[OrderResult](ctx, c.caller, ToolOrder, params, nil, opts...)
+	return typed.Call(ctx, c.caller, ToolOrder, params, new(OrderResult), nil, opts...)
 }
 
 // SearchParams holds the arguments of [Client.Search].
@@ -141,5 +142,5 @@ type SearchOutput struct {
 //
 // The server marks this tool as read-only.
 func (c *Client) Search(ctx context.Context, params SearchParams, opts ...runtime.CallOption) (*SearchResult, error) {
-	return runtime.Call(ctx, c.caller, ToolSearch, params, (*SearchResult).output, opts...)
+	return typed.Call(ctx, c.caller, ToolSearch, params, new(SearchResult), (*SearchResult).output, opts...)
 }

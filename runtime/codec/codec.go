@@ -18,9 +18,9 @@ import (
 	"sync"
 )
 
-// SupportsV1 is named by generated code, which therefore compiles only against
+// SupportsV2 is named by generated code, which therefore compiles only against
 // a runtime that understands it.
-const SupportsV1 = true
+const SupportsV2 = true
 
 // maxDepth bounds the nesting of a value, and so stops one that contains itself.
 const maxDepth = 1000

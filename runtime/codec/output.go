@@ -124,6 +124,9 @@ func (o Output) Encode() ([]byte, error) {
 	return Encode(o.wrap(Value(new(string(inner)), String)))
 }
 
+// Reset sets the output to its type's zero value.
+func (o Output) Reset() { o.value().SetZero() }
+
 // IsZero reports whether the output holds its type's zero value.
 func (o Output) IsZero() bool { return o.value().IsZero() }
 

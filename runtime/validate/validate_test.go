@@ -16,6 +16,7 @@ import (
 
 	"github.com/mcpgen/mcpgen/runtime"
 	"github.com/mcpgen/mcpgen/runtime/mcptest"
+	"github.com/mcpgen/mcpgen/runtime/typed"
 	"github.com/mcpgen/mcpgen/runtime/validate"
 )
 
@@ -170,9 +171,9 @@ func TestKnownToolsNeedNoSession(t *testing.T) {
 }
 
 func TestATypedCallKeepsABadResult(t *testing.T) {
-	type typed struct{ runtime.ToolResult }
+	type echoResult struct{ runtime.ToolResult }
 	caller := validate.Interceptor(echoTool(5))(offline{})
-	res, err := runtime.Call[typed](t.Context(), caller, "echo", map[string]int{"n": 1}, nil)
+	res, err := typed.Call(t.Context(), caller, "echo", map[string]int{"n": 1}, new(echoResult), nil)
 	if res == nil || res.Text() != "no JSON here" || !errors.As(err, new(*validate.Error)) {
 		t.Errorf("got %v, %v", res, err)
 	}

@@ -151,7 +151,7 @@ func (e *emitter) template(name string, write func(io.Writer, templates.Data) er
 
 // localNames are those that an import must not hide or be hidden by.
 var localNames = []string{
-	"c", "codec", "context", "ctx", "cursor", "data", "f", "first", "given", "iter", "ok", "opts", "page", "params", "r", "res", "runtime", "v",
+	"c", "codec", "context", "ctx", "cursor", "data", "f", "first", "given", "iter", "ok", "opts", "page", "params", "prefix", "r", "res", "runtime", "typed", "v",
 }
 
 func (e *emitter) source(name string, decls []jen.Code) {
@@ -159,7 +159,7 @@ func (e *emitter) source(name string, decls []jen.Code) {
 		f := jen.NewFile(e.pkg.Name)
 		f.NoFormat = true
 		f.HeaderComment(Header)
-		f.ImportNames(map[string]string{runtimePath: "runtime", codecPath: "codec"})
+		f.ImportNames(map[string]string{runtimePath: "runtime", codecPath: "codec", typedPath: "typed"})
 		for _, t := range e.bound {
 			if base := path.Base(t.ImportPath); base != t.ImportPath && slices.Contains(localNames, base) && t.ImportPath != runtimePath {
 				f.ImportAlias(t.ImportPath, base+"pkg")

@@ -12,10 +12,12 @@ import (
 const (
 	runtimePath = "github.com/mcpgen/mcpgen/runtime"
 	codecPath   = runtimePath + "/codec"
+	typedPath   = runtimePath + "/typed"
 	jsonPath    = "encoding/json"
 )
 
 func rt(name string) *jen.Statement    { return jen.Qual(runtimePath, name) }
+func typed(name string) *jen.Statement { return jen.Qual(typedPath, name) }
 func codec(name string) *jen.Statement { return jen.Qual(codecPath, name) }
 
 // text is a string literal, raw if that spares it escapes.

@@ -11,10 +11,10 @@ func fake(pkg *model.Package) []jen.Code {
 	var tools, resources, prompts, stubs []jen.Code
 	for _, t := range pkg.Tools {
 		tools = append(tools, fakeField(&t.Method, jen.Id(t.ResultName)))
-		stubs = append(stubs, rt("ToolStub").Call(jen.Id(t.Constant), text(t.Name), jen.Id("&f."+t.Name), outputFunc(t)))
+		stubs = append(stubs, typed("ToolStub").Call(jen.Id(t.Constant), text(t.Name), jen.Id("&f."+t.Name), outputFunc(t)))
 	}
 	stub := func(function, group string, m *model.Method) jen.Code {
-		return rt(function).Call(text(m.ID), text(group+m.Name), jen.Id("&f."+group+m.Name))
+		return typed(function).Call(text(m.ID), text(group+m.Name), jen.Id("&f."+group+m.Name))
 	}
 	for _, m := range pkg.Resources {
 		resources = append(resources, fakeField(m, rt("ResourceResult")))
@@ -36,7 +36,7 @@ func fake(pkg *model.Package) []jen.Code {
 		doc("FakeResources holds the resources of a [Fake].").Type().Id("FakeResources").Struct(resources...),
 		doc("FakePrompts holds the prompts of a [Fake].").Type().Id("FakePrompts").Struct(prompts...),
 		doc("Client returns a client that calls f. Arguments and results pass through JSON, as with a real server.").
-			Func().Id("(f *Fake) Client() *Client").Block(jen.Return(jen.Id("New").Call(rt("NewFake").Add(multiline(stubs...))))),
+			Func().Id("(f *Fake) Client() *Client").Block(jen.Return(jen.Id("New").Call(typed("NewFake").Add(multiline(stubs...))))),
 	}
 }
 

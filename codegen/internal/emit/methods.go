@@ -33,13 +33,10 @@ func toolUnits(t *model.Tool) []unit {
 			own.api = append(own.api, doc(opening).Type().Id(t.OutputName).Op("=").Add(goType(t.Output)))
 		}
 	}
-	call := rt("Call")
-	if t.Output == nil {
-		call.Index(jen.Id(t.ResultName))
-	}
+	empty := jen.New(jen.Id(t.ResultName))
 	own.api = append(own.api, doc(paragraphs(fmt.Sprintf("%s calls the %s tool.", t.Name, quote(t.ID)), t.Doc)...).
 		Func().Id("(c *Client) "+t.Name).Params(contextParam(), paramsParam(&t.Method), optionsParam()).Add(returns(jen.Id(t.ResultName))).
-		Block(jen.Return(call.Call(jen.Id("ctx, c.caller"), jen.Id(t.Constant), jen.Id("params"), outputFunc(t), jen.Id("opts...")))))
+		Block(jen.Return(typed("Call").Call(jen.Id("ctx, c.caller"), jen.Id(t.Constant), jen.Id("params"), empty, outputFunc(t), jen.Id("opts...")))))
 	if t.Pager != nil {
 		own.api = append(own.api, pager(t))
 	}
@@ -83,13 +80,13 @@ func argumentsUnit(m *model.Method, client, opening, function, result, requestFi
 	u := typeUnit(m.Params, m.Params.Name+" holds the arguments of "+link+".", true)
 	u.api = append(u.api, doc(paragraphs(opening, m.Doc)...).
 		Func().Id("(c "+client+") "+m.Name).Params(contextParam(), paramsParam(m), optionsParam()).Add(returns(rt(result))).
-		Block(jen.Return(rt(function).Call(jen.Id("ctx, c.caller"), text(m.ID), jen.Id("params, opts...")))))
+		Block(jen.Return(typed(function).Call(jen.Id("ctx, c.caller"), text(m.ID), jen.Id("params, opts...")))))
 	for i, f := range m.Params.Fields {
 		name := m.Completers[i]
-		request := rt("CompleteRequest").Values(jen.Id(requestField+":").Add(text(m.ID)), jen.Id("Argument:").Add(text(f.Key)), jen.Id("Value: typed"))
+		request := rt("CompleteRequest").Values(jen.Id(requestField+":").Add(text(m.ID)), jen.Id("Argument:").Add(text(f.Key)), jen.Id("Value: prefix"))
 		u.api = append(u.api, doc(fmt.Sprintf("%s suggests values of %s for %s, given what has been typed of it and the other arguments so far.", name, f.Name, link)).
-			Func().Id("(c "+client+") "+name).Params(contextParam(), jen.Id("typed string"), paramsParam(m), optionsParam()).Add(returns(rt("Completion"))).
-			Block(jen.Id("req :=").Add(request), jen.Return(rt("CompleteArgument").Id("(ctx, c.caller, req, params, opts...)"))))
+			Func().Id("(c "+client+") "+name).Params(contextParam(), jen.Id("prefix string"), paramsParam(m), optionsParam()).Add(returns(rt("Completion"))).
+			Block(jen.Id("req :=").Add(request), jen.Return(typed("CompleteArgument").Id("(ctx, c.caller, req, params, opts...)"))))
 	}
 	u.lines += methodLines*(1+len(m.Completers)) + docLines(m.Doc)
 	return u

@@ -14,7 +14,7 @@ import (
 func pager(t *model.Tool) jen.Code {
 	p := t.Pager
 	cursor := baseType(p.Argument.Type)
-	page := rt("Page").Types(goType(p.Item), cursor)
+	page := typed("Page").Types(goType(p.Item), cursor)
 	argument := "params." + p.Argument.Name
 
 	start, assign := []jen.Code{jen.Id("first := " + argument)}, jen.Id(argument+" = cursor")
@@ -49,7 +49,7 @@ func pager(t *model.Tool) jen.Code {
 	return doc(fmt.Sprintf("%s yields the items of every page of [Client.%s], from the page that params asks for. It ends after an error.", p.Name, t.Name)).
 		Func().Id("(c *Client) "+p.Name).Params(contextParam(), paramsParam(&t.Method), optionsParam()).
 		Qual("iter", "Seq2").Types(goType(p.Item), jen.Error()).
-		Block(append(start, jen.Return(rt("Paginate").Call(jen.Id("first"),
+		Block(append(start, jen.Return(typed("Paginate").Call(jen.Id("first"),
 			jen.Func().Params(jen.Id("cursor").Add(cursor)).Params(jen.Id("page").Add(page), jen.Err().Error()).Block(fetch...))))...)
 }
 

@@ -11,10 +11,11 @@ import (
 
 	"github.com/mcpgen/mcpgen/runtime"
 	"github.com/mcpgen/mcpgen/runtime/codec"
+	"github.com/mcpgen/mcpgen/runtime/typed"
 )
 
 // If the next line does not compile, this package and the mcpgen runtime do not match.
-const _ = codec.SupportsV1 // update github.com/mcpgen/mcpgen in go.mod, then generate this package again
+const _ = codec.SupportsV2 // update github.com/mcpgen/mcpgen in go.mod, then run go generate
 
 // A Client calls the server. It is safe for concurrent use.
 //
@@ -66,7 +67,7 @@ func (c *Client) Close() error {
 // Verify checks that the server's tools are still compatible with those that
 // this package was generated from.
 func (c *Client) Verify(ctx context.Context) error {
-	return runtime.Verify(ctx, c.caller, Tools())
+	return typed.Verify(ctx, c.caller, Tools())
 }
 
 // Tools returns the definitions that this package was generated from, sorted by name.

@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 
 	"github.com/mcpgen/mcpgen/runtime"
+	"github.com/mcpgen/mcpgen/runtime/typed"
 )
 
 // DescribeParams holds the arguments of [Client.Describe].
@@ -22,7 +23,7 @@ type DescribeResult struct {
 
 // Describe calls the "describe" tool.
 func (c *Client) Describe(ctx context.Context, params DescribeParams, opts ...runtime.CallOption) (*DescribeResult, error) {
-	return runtime.Call[DescribeResult](ctx, c.caller, ToolDescribe, params, nil, opts...)
+	return typed.Call(ctx, c.caller, ToolDescribe, params, new(DescribeResult), nil, opts...)
 }
 
 // HistoryParams holds the arguments of [Client.History].
@@ -45,7 +46,7 @@ type HistoryOutput struct {
 
 // History calls the "history" tool.
 func (c *Client) History(ctx context.Context, params HistoryParams, opts ...runtime.CallOption) (*HistoryResult, error) {
-	return runtime.Call(ctx, c.caller, ToolHistory, params, (*HistoryResult).output, opts...)
+	return typed.Call(ctx, c.caller, ToolHistory, params, new(HistoryResult), (*HistoryResult).output, opts...)
 }
 
 // Event is the server's "Event" definition.
@@ -111,7 +112,7 @@ type PhotographResult struct {
 
 // Photograph calls the "photograph" tool.
 func (c *Client) Photograph(ctx context.Context, params PhotographParams, opts ...runtime.CallOption) (*PhotographResult, error) {
-	return runtime.Call[PhotographResult](ctx, c.caller, ToolPhotograph, params, nil, opts...)
+	return typed.Call(ctx, c.caller, ToolPhotograph, params, new(PhotographResult), nil, opts...)
 }
 
 // PublishParams holds the arguments of [Client.Publish].
@@ -126,7 +127,7 @@ type PublishResult struct {
 
 // Publish calls the "publish" tool.
 func (c *Client) Publish(ctx context.Context, params PublishParams, opts ...runtime.CallOption) (*PublishResult, error) {
-	return runtime.Call[PublishResult](ctx, c.caller, ToolPublish, params, nil, opts...)
+	return typed.Call(ctx, c.caller, ToolPublish, params, new(PublishResult), nil, opts...)
 }
 
 // RestockParams holds the arguments of [Client.Restock].
@@ -141,7 +142,7 @@ type RestockResult struct {
 
 // Restock calls the "restock" tool.
 func (c *Client) Restock(ctx context.Context, params RestockParams, opts ...runtime.CallOption) (*RestockResult, error) {
-	return runtime.Call[RestockResult](ctx, c.caller, ToolRestock, params, nil, opts...)
+	return typed.Call(ctx, c.caller, ToolRestock, params, new(RestockResult), nil, opts...)
 }
 
 // Item is the server's "Item" definition.
@@ -174,5 +175,5 @@ type SearchOutput struct {
 
 // Search calls the "search" tool.
 func (c *Client) Search(ctx context.Context, params SearchParams, opts ...runtime.CallOption) (*SearchResult, error) {
-	return runtime.Call(ctx, c.caller, ToolSearch, params, (*SearchResult).output, opts...)
+	return typed.Call(ctx, c.caller, ToolSearch, params, new(SearchResult), (*SearchResult).output, opts...)
 }

@@ -1,4 +1,4 @@
-package runtime
+package typed
 
 import (
 	"fmt"

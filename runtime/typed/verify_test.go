@@ -1,4 +1,4 @@
-package runtime_test
+package typed_test
 
 import (
 	"context"
@@ -9,6 +9,7 @@ import (
 
 	"github.com/mcpgen/mcpgen/runtime"
 	"github.com/mcpgen/mcpgen/runtime/mcptest"
+	"github.com/mcpgen/mcpgen/runtime/typed"
 )
 
 func TestVerify(t *testing.T) {
@@ -31,7 +32,7 @@ func TestVerify(t *testing.T) {
 	server.AddTool(tool("stricter", id+`,"required":["id"]`, `{"type":"number"}`), nil)
 	session := server.Connect(t, mcptest.Streamable)
 
-	if err := runtime.Verify(t.Context(), session, builtFor[:1]); err != nil {
+	if err := typed.Verify(t.Context(), session, builtFor[:1]); err != nil {
 		t.Errorf("a built client still works with a relaxed tool: %v", err)
 	}
 	want := []string{
@@ -39,15 +40,26 @@ func TestVerify(t *testing.T) {
 		`tool "stricter": output.n: type changed from integer to number`,
 		`tool "gone": not listed`,
 	}
-	err := runtime.Verify(t.Context(), session, builtFor)
+	err := typed.Verify(t.Context(), session, builtFor)
 	if drift, ok := errors.AsType[*runtime.DriftError](err); !ok || !slices.Equal(drift.Changes, want) {
 		t.Errorf("got %v", err)
 	}
-	if err := runtime.Verify(t.Context(), struct{ runtime.Caller }{}, builtFor); err != nil {
+	if err := typed.Verify(t.Context(), runtime.Intercept(typed.NewFake()), builtFor); err != nil {
 		t.Errorf("a fake cannot drift: %v", err)
 	}
+	opaque := struct{ runtime.Caller }{session}
+	if err := typed.Verify(t.Context(), opaque, builtFor); !errors.Is(err, runtime.ErrCannotList) {
+		t.Errorf("a Caller that cannot list: got %v", err)
+	}
+	lister := struct {
+		runtime.Caller
+		runtime.ToolLister
+	}{opaque, session}
+	if _, drifted := errors.AsType[*runtime.DriftError](typed.Verify(t.Context(), lister, builtFor)); !drifted {
+		t.Error("a Caller that is no session, but lists, was not checked")
+	}
 	_ = session.Close()
-	if err := runtime.Verify(t.Context(), session, builtFor); !errors.Is(err, runtime.ErrClosed) {
+	if err := typed.Verify(t.Context(), session, builtFor); !errors.Is(err, runtime.ErrClosed) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -65,7 +77,7 @@ func TestVerifyToolListedTwice(t *testing.T) {
 	}}
 	session := server.Connect(t, mcptest.Streamable)
 	for _, tool := range tools {
-		if err := runtime.Verify(t.Context(), session, []runtime.Tool{tool}); err != nil {
+		if err := typed.Verify(t.Context(), session, []runtime.Tool{tool}); err != nil {
 			t.Errorf("the server has not changed: %v", err)
 		}
 	}

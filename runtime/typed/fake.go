@@ -1,10 +1,12 @@
-package runtime
+package typed
 
 import (
 	"cmp"
 	"context"
 	"fmt"
+	"iter"
 
+	"github.com/mcpgen/mcpgen/runtime"
 	"github.com/mcpgen/mcpgen/runtime/codec"
 )
 
@@ -14,18 +16,18 @@ type Stub struct {
 	field string
 	isSet func() bool
 	// One of these is set.
-	callTool     func(ctx context.Context, args any) (*ToolResult, error)
-	readResource func(ctx context.Context, params any) (*ResourceResult, error)
-	getPrompt    func(ctx context.Context, args any) (*PromptResult, error)
+	callTool     func(ctx context.Context, args any) (*runtime.ToolResult, error)
+	readResource func(ctx context.Context, params any) (*runtime.ResourceResult, error)
+	getPrompt    func(ctx context.Context, args any) (*runtime.PromptResult, error)
 }
 
 type stubID struct{ kind, name string }
 
 // ToolStub answers a tool with the function in a field of a generated Fake.
 // Arguments and results pass through JSON, as they would to and from a server.
-func ToolStub[A, R any, P TypedResult[R]](name, field string, f *func(context.Context, A) (*R, error), output func(*R) codec.Output) Stub {
+func ToolStub[A, R any](name, field string, f *func(context.Context, A) (*R, error), output func(*R) codec.Output) Stub {
 	stub := Stub{id: stubID{"tool", name}, field: field, isSet: func() bool { return *f != nil }}
-	stub.callTool = func(ctx context.Context, args any) (*ToolResult, error) {
+	stub.callTool = func(ctx context.Context, args any) (*runtime.ToolResult, error) {
 		typed, err := withParams(ctx, args, *f)
 		if err != nil {
 			return nil, err
@@ -34,15 +36,15 @@ func ToolStub[A, R any, P TypedResult[R]](name, field string, f *func(context.Co
 		if output != nil {
 			out = new(output(typed))
 		}
-		return served(name, *P(typed).untyped(), out)
+		return served(name, *embedded(typed), out)
 	}
 	return stub
 }
 
 // served returns what a server would send for a fake's result.
-func served(tool string, res ToolResult, output *codec.Output) (*ToolResult, error) {
+func served(tool string, res runtime.ToolResult, output *codec.Output) (*runtime.ToolResult, error) {
 	if res.IsError {
-		return nil, &ToolError{Tool: tool, Result: &res}
+		return nil, &runtime.ToolError{Tool: tool, Result: &res}
 	}
 	// A result made of text or JSON alone is decoded like a server's.
 	if output == nil || output.IsZero() && (res.Content != nil || res.Structured != nil) {
@@ -53,29 +55,31 @@ func served(tool string, res ToolResult, output *codec.Output) (*ToolResult, err
 		return nil, fmt.Errorf("the fake's output for tool %q: %w", tool, err)
 	}
 	if res.Content == nil {
-		res.Content = []Content{TextContent(string(res.Structured))}
+		res.Content = []runtime.Content{runtime.TextContent(string(res.Structured))}
 	}
 	return &res, nil
 }
 
 // ResourceStub answers a resource with the function in a field of a generated Fake.
-func ResourceStub(uri, field string, f *func(context.Context) (*ResourceResult, error)) Stub {
+func ResourceStub(uri, field string, f *func(context.Context) (*runtime.ResourceResult, error)) Stub {
 	stub := Stub{id: stubID{"resource", uri}, field: field, isSet: func() bool { return *f != nil }}
-	stub.readResource = func(ctx context.Context, _ any) (*ResourceResult, error) { return orEmpty((*f)(ctx)) }
+	stub.readResource = func(ctx context.Context, _ any) (*runtime.ResourceResult, error) { return orEmpty((*f)(ctx)) }
 	return stub
 }
 
 // TemplateStub answers a resource template with the function in a field of a generated Fake.
-func TemplateStub[A any](template, field string, f *func(context.Context, A) (*ResourceResult, error)) Stub {
+func TemplateStub[A any](template, field string, f *func(context.Context, A) (*runtime.ResourceResult, error)) Stub {
 	stub := Stub{id: stubID{"resource template", template}, field: field, isSet: func() bool { return *f != nil }}
-	stub.readResource = func(ctx context.Context, params any) (*ResourceResult, error) { return withParams(ctx, params, *f) }
+	stub.readResource = func(ctx context.Context, params any) (*runtime.ResourceResult, error) {
+		return withParams(ctx, params, *f)
+	}
 	return stub
 }
 
 // PromptStub answers a prompt with the function in a field of a generated Fake.
-func PromptStub[A any](name, field string, f *func(context.Context, A) (*PromptResult, error)) Stub {
+func PromptStub[A any](name, field string, f *func(context.Context, A) (*runtime.PromptResult, error)) Stub {
 	stub := Stub{id: stubID{"prompt", name}, field: field, isSet: func() bool { return *f != nil }}
-	stub.getPrompt = func(ctx context.Context, args any) (*PromptResult, error) { return withParams(ctx, args, *f) }
+	stub.getPrompt = func(ctx context.Context, args any) (*runtime.PromptResult, error) { return withParams(ctx, args, *f) }
 	return stub
 }
 
@@ -95,14 +99,14 @@ func orEmpty[R any](res *R, err error) (*R, error) {
 }
 
 // WrapResult returns a generated result that holds res, for a fake to return.
-func WrapResult[R any, P TypedResult[R]](res *ToolResult) *R {
+func WrapResult[R Result](res *runtime.ToolResult) *R {
 	typed := new(R)
-	*P(typed).untyped() = *res
+	*embedded(typed) = *res
 	return typed
 }
 
 // NewFake returns the Caller behind a generated Fake.
-func NewFake(stubs ...Stub) Caller {
+func NewFake(stubs ...Stub) runtime.Caller {
 	f := make(fake, len(stubs))
 	for _, stub := range stubs {
 		f[stub.id] = stub
@@ -123,7 +127,7 @@ func (f fake) find(ctx context.Context, id stubID) (Stub, error) {
 	return stub, ctx.Err()
 }
 
-func (f fake) CallTool(ctx context.Context, name string, args any, _ ...CallOption) (*ToolResult, error) {
+func (f fake) CallTool(ctx context.Context, name string, args any, _ ...runtime.CallOption) (*runtime.ToolResult, error) {
 	stub, err := f.find(ctx, stubID{"tool", name})
 	if err != nil {
 		return nil, err
@@ -131,7 +135,7 @@ func (f fake) CallTool(ctx context.Context, name string, args any, _ ...CallOpti
 	return stub.callTool(ctx, args)
 }
 
-func (f fake) ReadResource(ctx context.Context, uri string, _ ...CallOption) (*ResourceResult, error) {
+func (f fake) ReadResource(ctx context.Context, uri string, _ ...runtime.CallOption) (*runtime.ResourceResult, error) {
 	id := stubID{"resource", uri}
 	from, expanded := ctx.Value(expansionKey{}).(expansion)
 	if expanded {
@@ -145,10 +149,16 @@ func (f fake) ReadResource(ctx context.Context, uri string, _ ...CallOption) (*R
 	return stub.readResource(ctx, from.params)
 }
 
-func (f fake) GetPrompt(ctx context.Context, name string, args map[string]string, _ ...CallOption) (*PromptResult, error) {
+func (f fake) GetPrompt(ctx context.Context, name string, args map[string]string, _ ...runtime.CallOption) (*runtime.PromptResult, error) {
 	stub, err := f.find(ctx, stubID{"prompt", name})
 	if err != nil {
 		return nil, err
 	}
 	return stub.getPrompt(ctx, args)
+}
+
+// Tools lists nothing: a fake has no server that could differ from the client. It lets [Verify]
+// find the fake beneath middleware.
+func (fake) Tools(context.Context) iter.Seq2[runtime.Tool, error] {
+	return func(func(runtime.Tool, error) bool) {}
 }

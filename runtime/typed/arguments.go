@@ -1,4 +1,4 @@
-package runtime
+package typed
 
 import (
 	"context"
@@ -8,11 +8,12 @@ import (
 	"strings"
 
 	"github.com/mcpgen/mcpgen/internal/uritemplate"
+	"github.com/mcpgen/mcpgen/runtime"
 	"github.com/mcpgen/mcpgen/runtime/codec"
 )
 
 // CallPrompt is the body of each generated prompt method.
-func CallPrompt(ctx context.Context, c Caller, name string, params codec.Encoder, opts ...CallOption) (*PromptResult, error) {
+func CallPrompt(ctx context.Context, c runtime.Caller, name string, params codec.Encoder, opts ...runtime.CallOption) (*runtime.PromptResult, error) {
 	values, err := argumentValues(params)
 	if err != nil {
 		return nil, fmt.Errorf("prompt %q: %w", name, err)
@@ -22,7 +23,7 @@ func CallPrompt(ctx context.Context, c Caller, name string, params codec.Encoder
 
 // ReadTemplate is the body of each generated resource template method. It
 // expands the template as RFC 6570 says, and reads that resource.
-func ReadTemplate(ctx context.Context, c Caller, template string, params codec.Encoder, opts ...CallOption) (*ResourceResult, error) {
+func ReadTemplate(ctx context.Context, c runtime.Caller, template string, params codec.Encoder, opts ...runtime.CallOption) (*runtime.ResourceResult, error) {
 	parsed, err := uritemplate.Parse(template)
 	var values map[string][]string
 	if err == nil {
@@ -45,8 +46,8 @@ type (
 
 // CompleteArgument is the body of each generated completion method. The
 // arguments that params sets become the request's Context.
-func CompleteArgument(ctx context.Context, c Caller, req CompleteRequest, params codec.Encoder, opts ...CallOption) (*Completion, error) {
-	session := SessionOf(c)
+func CompleteArgument(ctx context.Context, c runtime.Caller, req runtime.CompleteRequest, params codec.Encoder, opts ...runtime.CallOption) (*runtime.Completion, error) {
+	session := runtime.SessionOf(c)
 	if session == nil {
 		return nil, errors.New("completion needs a client with a session, and this one has none")
 	}

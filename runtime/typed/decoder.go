@@ -1,0 +1,101 @@
+package typed
+
+import (
+	"errors"
+	"log/slog"
+	"slices"
+	"sync"
+
+	"github.com/mcpgen/mcpgen/runtime"
+	"github.com/mcpgen/mcpgen/runtime/codec"
+)
+
+// A decoder fills in the output of one typed call.
+//
+// It travels down as a call option. The session decodes the reply with it, and so does the layer
+// beneath each interceptor, so that all of them see a DecodeError. Those later turns cost nothing
+// unless an interceptor has changed the result, in which case the output is decoded afresh. A
+// Caller that ignores the option leaves the work to finish.
+type decoder struct {
+	runtime.CallOption // nil: the runtime knows this option by its other methods
+
+	tool   string
+	output codec.Output
+
+	// mu guards the rest and the output, as an interceptor may proceed from several goroutines.
+	mu       sync.Mutex
+	lenient  *slog.Logger
+	finished bool
+	// source is a copy of the result that the output was last decoded from, and departure what was wrong with it.
+	decoded   bool
+	source    runtime.ToolResult
+	departure error
+}
+
+// Tolerate is called by a session that has WithLenientOutput.
+func (d *decoder) Tolerate(logger *slog.Logger) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.lenient = logger
+}
+
+// DecodeResult is called by the session and beneath each interceptor.
+func (d *decoder) DecodeResult(tool string, res *runtime.ToolResult, err error) error {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	if d.finished || tool != d.tool { // an interceptor may use the options for a call of its own
+		return err
+	}
+	return d.decode(res, err)
+}
+
+// finish decodes the result that the caller will get. Nothing writes to the output afterwards.
+func (d *decoder) finish(res *runtime.ToolResult, err error) error {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.finished = true
+	err = d.decode(res, err)
+	if res != nil && d.tolerated() {
+		d.lenient.Warn("mcp: a result departs from its schema", "error", d.departure)
+	}
+	return err
+}
+
+// decode returns err together with whatever is wrong with res. An interceptor can mend a result,
+// but cannot pass off a faulty one as whole by dropping the error.
+func (d *decoder) decode(res *runtime.ToolResult, err error) error {
+	if res == nil || res.IsError {
+		return err
+	}
+	if !d.holds(res) {
+		if err == d.departure { //nolint:errorlint // only the bare error is known to say nothing else
+			err = nil // it was about the result before this one
+		}
+		d.read(res)
+	}
+	switch {
+	case d.departure == nil, d.tolerated(), errors.Is(err, d.departure):
+		return err
+	case err == nil:
+		return d.departure
+	}
+	return errors.Join(err, d.departure)
+}
+
+func (d *decoder) read(res *runtime.ToolResult) {
+	if d.decoded {
+		d.output.Reset()
+	}
+	d.decoded = true
+	d.source = runtime.ToolResult{Content: slices.Clone(res.Content), Structured: res.Structured}
+	d.departure = readOutput(d.tool, res, d.output)
+}
+
+// holds reports whether the output was decoded from a result like res.
+func (d *decoder) holds(res *runtime.ToolResult) bool {
+	return d.decoded &&
+		string(d.source.Structured) == string(res.Structured) &&
+		slices.EqualFunc(d.source.Content, res.Content, runtime.Content.Equal)
+}
+
+func (d *decoder) tolerated() bool { return d.lenient != nil && d.departure != nil }
