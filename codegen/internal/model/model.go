@@ -79,6 +79,7 @@ const (
 	String
 	Bool
 	Int
+	Uint
 	Float
 	DateTime
 	Bytes
@@ -144,7 +145,12 @@ type Decl struct {
 	// Underlying is the type of an Enum or Defined.
 	Underlying *Type
 	Values     []*Value
-	suggested  bool // the schema allows values beyond Values
+	// Suggested says that the schema allows values beyond Values.
+	Suggested bool
+	// Closed marks a Union that has no Raw: a value that fits no variant is an error.
+	Closed bool
+	// Learned says that the type was inferred from replies, not declared by the server.
+	Learned bool
 
 	tool  string // whose schema it is from
 	input bool
@@ -169,6 +175,8 @@ const (
 	Optional
 	// ThreeState keeps null apart from absent. The field's Type is that of the value.
 	ThreeState
+	// Expected is a learned member that every sample had. It is a plain value, and zero if absent or null.
+	Expected
 )
 
 // A Field is a member, position or variant.

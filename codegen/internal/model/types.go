@@ -186,7 +186,7 @@ func fillEnum(d *Decl, f *schema.Form) {
 		}
 		d.Values = append(d.Values, &Value{Value: v.Value, Literal: v.Literal, Doc: Doc{Text: v.Doc}})
 	}
-	if d.suggested = f.Suggested; d.suggested {
+	if d.Suggested = f.Suggested; d.Suggested {
 		d.Doc.Notes = append(d.Doc.Notes, "The server accepts other values too.")
 	}
 }

@@ -88,7 +88,7 @@ func membersLabel(object *Decl, uses map[string]int, objects int) string {
 
 // onlyValue returns the JSON of a field's value, if it is an enum that allows just one.
 func onlyValue(f *Field) (literal string, ok bool) {
-	if enum := f.Type.Decl; enum != nil && len(enum.Values) == 1 && !enum.suggested && !f.Type.Nullable {
+	if enum := f.Type.Decl; enum != nil && len(enum.Values) == 1 && !enum.Suggested && !f.Type.Nullable {
 		return enum.Values[0].Literal, true
 	}
 	return "", false
