@@ -45,21 +45,32 @@ func newGenerateCommand(con *console) *cobra.Command {
 		if err != nil {
 			return err
 		}
+		return regenerate(cmd.Context(), folder, src, flags, *refresh)
+	}
+	return cmd
+}
+
+// regenerate asks the server if need be, and then takes its turn to write the folder.
+func regenerate(ctx context.Context, folder *project.Folder, src *source, flags *generationFlags, refresh bool) error {
+	// A flag that contradicts mcpgen.yaml is refused before any server is started.
+	if _, err := flags.apply(folder, src.given()); err != nil {
+		return err
+	}
+	catalog, err := newCatalog(ctx, folder, src, refresh)
+	if err != nil {
+		return err
+	}
+	return folder.InTurn(ctx, func() error {
 		dropped, err := flags.apply(folder, src.given())
 		if err != nil {
 			return err
 		}
-		catalog, err := newCatalog(cmd.Context(), folder, src, *refresh)
-		if err != nil {
-			return err
-		}
 		if len(dropped) > 0 {
-			con.notef("notice: the last run had %s, and this one does not; to keep a setting for good, put it in %s",
+			src.con.notef("notice: the last run had %s, and this one does not; to keep a setting for good, put it in %s",
 				strings.Join(dropped, " and "), folder.Path(project.ConfigFile))
 		}
-		return generate(cmd.Context(), con, folder, catalog)
-	}
-	return cmd
+		return generate(ctx, src.con, folder, catalog)
+	})
 }
 
 func addOutputFlag(cmd *cobra.Command) *string {
@@ -97,6 +108,7 @@ func newCatalog(ctx context.Context, folder *project.Folder, src *source, refres
 }
 
 // generate writes the package for a catalogue, or for the saved one if that is nil, and reports.
+// The caller holds the folder's turn.
 func generate(ctx context.Context, con *console, folder *project.Folder, catalog *introspect.Catalog) error {
 	saved, savedErr := folder.Catalog()
 	if catalog == nil && savedErr == nil {

@@ -27,7 +27,7 @@ func newInitCommand(con *console) *cobra.Command {
 	dir := addOutputFlag(cmd)
 	flags := addGenerationFlags(cmd)
 	src := newSource(con, cmd)
-	cmd.RunE = func(*cobra.Command, []string) error {
+	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		if src.auth.given() {
 			return errors.New(`mcpgen.yaml holds no --oauth settings; give them to "mcpgen login", which saves them, or to each command`)
 		}
@@ -35,7 +35,7 @@ func newInitCommand(con *console) *cobra.Command {
 		if err != nil {
 			return err
 		}
-		if err := folder.CheckNoConfig(); err != nil {
+		if err := folder.CheckCanStart(); err != nil {
 			return err
 		}
 		var server *project.Server
@@ -45,7 +45,7 @@ func newInitCommand(con *console) *cobra.Command {
 				return err
 			}
 		}
-		if err := folder.StartConfig(server, flags.Flags); err != nil {
+		if err := folder.StartConfig(cmd.Context(), server, flags.Flags); err != nil {
 			return err
 		}
 		if len(vars) > 0 {

@@ -11,6 +11,8 @@ import (
 
 	"golang.org/x/mod/modfile"
 	"golang.org/x/mod/module"
+
+	"github.com/mcpgen/mcpgen/cmd/mcpgen/internal/project"
 )
 
 const modulePath = "github.com/mcpgen/mcpgen"
@@ -21,7 +23,7 @@ func runtimeHint(dir string) string {
 	if err != nil {
 		return ""
 	}
-	goMod := findUpwards(dir, "go.mod")
+	goMod := project.FindUpwards(dir, "go.mod")
 	if goMod == "" {
 		return "The client is not in a Go module yet. In your project's folder, run:\n  go mod init example.com/app\n" + addRuntimeCommands()
 	}
@@ -29,17 +31,6 @@ func runtimeHint(dir string) string {
 		return ""
 	}
 	return fmt.Sprintf("The client imports mcpgen's runtime, which %s lacks. In that module, run:\n%s", goMod, addRuntimeCommands())
-}
-
-func findUpwards(dir, name string) string {
-	for ; ; dir = filepath.Dir(dir) {
-		if _, err := os.Stat(filepath.Join(dir, name)); err == nil {
-			return filepath.Join(dir, name)
-		}
-		if dir == filepath.Dir(dir) {
-			return ""
-		}
-	}
 }
 
 func requiresRuntime(goMod string) bool {
@@ -50,7 +41,7 @@ func requiresRuntime(goMod string) bool {
 }
 
 func workspaceHasRuntime(dir string) bool {
-	goWork := findUpwards(dir, "go.work")
+	goWork := project.FindUpwards(dir, "go.work")
 	data, _ := os.ReadFile(goWork)
 	work, err := modfile.ParseWork(goWork, data, nil)
 	return err == nil && slices.ContainsFunc(work.Use, func(use *modfile.Use) bool {

@@ -79,7 +79,7 @@ func TestStarterExamplesAreValidOnceUncommented(t *testing.T) {
 func TestStartedConfigReadsBack(t *testing.T) {
 	dir := t.TempDir()
 	server := &Server{Command: []string{"run", "${A}", "yes", "a: b", "*"}, Env: map[string]string{"B": "${B}"}, Cwd: "..", Timeout: time.Minute}
-	if err := (&Folder{Dir: dir}).StartConfig(server, codegen.Flags{}); err != nil {
+	if err := (&Folder{Dir: dir}).StartConfig(t.Context(), server, codegen.Flags{}); err != nil {
 		t.Fatal(err)
 	}
 	folder, err := Open(dir)

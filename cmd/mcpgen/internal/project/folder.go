@@ -4,7 +4,6 @@ package project
 
 import (
 	"bytes"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -23,50 +22,61 @@ const (
 	CatalogFile = "catalog.json"
 	ConfigFile  = "mcpgen.yaml"
 	OutputsFile = "outputs.json"
+
+	misspelledConfigFile = "mcpgen.yml"
 )
 
-// A Folder is an output folder, which need not exist yet.
+// A Folder is an output folder, which need not exist yet. Change it only within [Folder.InTurn].
 type Folder struct {
 	Dir    string
 	Config Config
 	// Flags are the generation flags. They start as those of the last run, and yield to Config.
 	Flags codegen.Flags
-	// Outputs holds the schemas of outputs.json, by tool. Change them with [Folder.SetOutput].
-	Outputs map[string]json.RawMessage
 	// Catalog returns the saved catalogue.
 	Catalog func() (*introspect.Catalog, error)
+	learned
 
-	lock           []byte
-	outputsChanged bool
+	lock []byte
 }
 
-// Open reads the configuration, the lock and the learned outputs in dir, each if it is there.
+// Open reads the configuration, the lock and the learned outputs in dir, each if it is there. If a
+// run was killed while it wrote, Open first puts the folder back as that run found it.
 func Open(dir string) (*Folder, error) {
-	if info, err := os.Stat(dir); err == nil && !info.IsDir() || errors.Is(err, syscall.ENOTDIR) {
+	info, err := os.Stat(dir)
+	isFile := err == nil && !info.IsDir()
+	if isFile || errors.Is(err, syscall.ENOTDIR) {
 		return nil, fmt.Errorf("cannot write to %s: a file is in the way; give -o a folder", dir)
 	}
+	restore(dir)
 	f := &Folder{Dir: dir}
-	f.Catalog = sync.OnceValues(f.readCatalog)
-	if f.has("mcpgen.yml") && !f.has(ConfigFile) {
-		return nil, fmt.Errorf("%s would be ignored; rename it to %s", f.Path("mcpgen.yml"), ConfigFile)
-	}
-	text, err := f.read(ConfigFile)
-	if err != nil {
-		return nil, err
-	}
-	if f.Config, err = parseConfig(f.Path(ConfigFile), text); err != nil {
-		return nil, err
-	}
-	if f.lock, err = f.readStored(codegen.LockFile); err != nil {
-		return nil, err
-	}
-	if f.Flags, err = codegen.ReadFlags(f.lock); err != nil {
-		return nil, fmt.Errorf("%s: %w", dir, err)
-	}
-	if _, err := f.readOutputs(); err != nil {
+	if err := f.load(); err != nil {
 		return nil, err
 	}
 	return f, nil
+}
+
+// load forgets all that f holds, and reads it from the disk.
+func (f *Folder) load() error {
+	*f = Folder{Dir: f.Dir}
+	f.Catalog = sync.OnceValues(f.readCatalog)
+	if f.has(misspelledConfigFile) && !f.has(ConfigFile) {
+		return fmt.Errorf("%s would be ignored; rename it to %s", f.Path(misspelledConfigFile), ConfigFile)
+	}
+	text, err := f.read(ConfigFile)
+	if err != nil {
+		return err
+	}
+	if f.Config, err = parseConfig(f.Path(ConfigFile), text); err != nil {
+		return err
+	}
+	if f.lock, err = f.readStored(codegen.LockFile); err != nil {
+		return err
+	}
+	if f.Flags, err = codegen.ReadFlags(f.lock); err != nil {
+		return fmt.Errorf("%s: %w", f.Dir, err)
+	}
+	_, err = f.readOutputs()
+	return err
 }
 
 // Path returns the path of a file in the folder.
@@ -101,7 +111,8 @@ func (f *Folder) read(name string) ([]byte, error) {
 
 func (f *Folder) readCatalog() (*introspect.Catalog, error) {
 	if !f.HasCatalog() {
-		return nil, fmt.Errorf("%s has no %s yet; generate it from a server, with --url URL, --mcp-config FILE, or -- and the server's command", f.Dir, CatalogFile)
+		return nil, fmt.Errorf("%s has no %s yet; generate it from a server, "+
+			"with --url URL, --mcp-config FILE, or -- and the server's command", f.Dir, CatalogFile)
 	}
 	return ReadCatalog(f.Path(CatalogFile))
 }

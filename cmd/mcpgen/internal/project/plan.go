@@ -10,7 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/mcpgen/mcpgen/cmd/mcpgen/internal/learn"
 	"github.com/mcpgen/mcpgen/codegen"
 	"github.com/mcpgen/mcpgen/introspect"
 )
@@ -26,12 +25,16 @@ type Plan struct {
 	dir string
 }
 
-// Commit makes the changes, or on failure leaves the folder as it was.
+// Commit makes the changes, or on failure leaves the folder as it was. The plan must have been made
+// in the same [Folder.InTurn].
 func (p *Plan) Commit() error { return commit(p.dir, p.Changes) }
 
 // Plan generates the package for a catalogue that is to replace the saved one, or for the saved one
 // if catalog is nil. It writes nothing, and fails if a file that mcpgen did not write is in the way.
 func (f *Folder) Plan(ctx context.Context, catalog *introspect.Catalog) (*Plan, error) {
+	if err := f.checkImportable(); err != nil {
+		return nil, err
+	}
 	sources, err := f.readSources()
 	if err != nil {
 		return nil, err
@@ -40,7 +43,8 @@ func (f *Folder) Plan(ctx context.Context, catalog *introspect.Catalog) (*Plan, 
 	if err != nil {
 		return nil, err
 	}
-	if err := checkBindings(ctx, f.Dir, sources, slices.Concat(config.Bindings, config.OutputBindings)); err != nil {
+	bindings := slices.Concat(config.Bindings, config.OutputBindings)
+	if err := checkBindings(ctx, f.Dir, sources, bindings); err != nil {
 		return nil, err
 	}
 	files, err := f.dataFiles(catalog, sources)
@@ -52,7 +56,9 @@ func (f *Folder) Plan(ctx context.Context, catalog *introspect.Catalog) (*Plan, 
 			return nil, err
 		}
 	}
-	output, err := codegen.Generate(codegen.Input{Catalog: catalog, Config: config, Flags: flags, Lock: f.lock, Outputs: f.Outputs})
+	input := f.input(catalog, config)
+	input.Flags = flags
+	output, err := codegen.Generate(input)
 	if err != nil {
 		return nil, err
 	}
@@ -62,16 +68,9 @@ func (f *Folder) Plan(ctx context.Context, catalog *introspect.Catalog) (*Plan, 
 
 // dataFiles returns the new catalog.json and outputs.json, where they are to be written.
 func (f *Folder) dataFiles(catalog *introspect.Catalog, sources sources) ([]codegen.File, error) {
-	var files []codegen.File
-	if f.outputsChanged {
-		data, err := learn.MarshalOutputs(f.Outputs)
-		if err != nil {
-			return nil, err
-		}
-		files = append(files, codegen.File{Name: OutputsFile, Content: data})
-	}
-	if catalog == nil {
-		return files, nil
+	files, err := f.outputsFile()
+	if err != nil || catalog == nil {
+		return files, err
 	}
 	data, err := catalog.Marshal()
 	if err != nil {
@@ -116,5 +115,6 @@ func (f *Folder) changes(files []codegen.File, sources sources) ([]Change, error
 }
 
 func (f *Folder) inTheWay(name string) error {
-	return fmt.Errorf("%s was not written by mcpgen, which needs that name; rename it, or give -o another folder", f.Path(name))
+	return fmt.Errorf("%s was not written by mcpgen, which needs that name; rename it, or give -o another folder",
+		f.Path(name))
 }

@@ -1,6 +1,7 @@
 package project
 
 import (
+	"context"
 	"fmt"
 	"strings"
 
@@ -10,17 +11,17 @@ import (
 	"github.com/mcpgen/mcpgen/templates"
 )
 
-// CheckNoConfig fails if the folder has an mcpgen.yaml, which [Folder.StartConfig] would replace.
-func (f *Folder) CheckNoConfig() error {
+// CheckCanStart fails if the folder has an mcpgen.yaml, or could not hold a client.
+func (f *Folder) CheckCanStart() error {
 	if f.has(ConfigFile) {
 		return fmt.Errorf("%s exists already; edit it, or delete it to start again", f.Path(ConfigFile))
 	}
-	return nil
+	return f.checkImportable()
 }
 
 // StartConfig writes an mcpgen.yaml that holds server, which may be nil, and flags, with an
 // example of every other setting.
-func (f *Folder) StartConfig(server *Server, flags codegen.Flags) error {
+func (f *Folder) StartConfig(ctx context.Context, server *Server, flags codegen.Flags) error {
 	var text strings.Builder
 	encoder := yaml.NewEncoder(&text)
 	encoder.SetIndent(2)
@@ -36,5 +37,10 @@ func (f *Folder) StartConfig(server *Server, flags codegen.Flags) error {
 		return err
 	}
 	settings := strings.TrimPrefix(text.String()+"\n", "{}\n\n")
-	return commit(f.Dir, []Change{{Name: ConfigFile, Data: []byte(settings + templates.StarterConfig)}})
+	return f.InTurn(ctx, func() error {
+		if err := f.CheckCanStart(); err != nil {
+			return err
+		}
+		return commit(f.Dir, []Change{{Name: ConfigFile, Data: []byte(settings + templates.StarterConfig)}})
+	})
 }
