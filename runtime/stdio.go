@@ -7,11 +7,12 @@ import (
 	"github.com/mcpgen/mcpgen/runtime/internal/stdio"
 )
 
-// Stdio runs command, a program and its arguments, as a child process. No shell is involved.
+// Stdio runs command, a program and its arguments, as a child process. No shell reads the command.
 // A bare name is looked for on this process's PATH, and a relative path starts from [WithDir].
 //
-// The child gets the path, home, locale, temporary folder, proxy, certificate and toolchain
-// settings of the environment, and what [WithEnv] adds.
+// The child gets the path, home, locale, temporary folder, proxy, certificate, toolchain and display
+// settings of the environment, those that choose an account or a cluster, such as AWS_PROFILE and
+// KUBECONFIG, and what [WithEnv] adds. It ends with the session, or with this process.
 func Stdio(command []string, opts ...StdioOption) Transport {
 	t := &stdio.Transport{Command: slices.Clone(command)}
 	for _, opt := range opts {

@@ -3,10 +3,13 @@
 package stdio
 
 import (
+	"errors"
 	"fmt"
+	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -15,43 +18,77 @@ import (
 
 // A processTree is the child's process group, and the descendants that have left it.
 type processTree struct {
-	group int
+	child int
+	// guard is nil on a system with no shell.
+	guard *guard
 
 	mu      sync.Mutex
 	killed  bool
 	escaped []*os.Process
 }
 
-func startTree(cmd *exec.Cmd) (*processTree, error) {
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	if err := cmd.Start(); err != nil {
+// startTree starts cmd in a new process group, and calls prompted if that tries to use the terminal.
+func startTree(cmd *exec.Cmd, prompted func()) (*processTree, error) {
+	guard, err := startGuard(prompted)
+	// Only a bare container has no shell, and there the child ends with the container.
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return nil, err
 	}
-	return &processTree{group: cmd.Process.Pid}, nil
+	tree := &processTree{guard: guard}
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	if guard != nil {
+		cmd.SysProcAttr.Pgid = guard.pid
+	}
+	if err := cmd.Start(); err != nil {
+		tree.release()
+		return nil, err
+	}
+	tree.child = cmd.Process.Pid
+	if guard != nil {
+		guard.watch(tree.child)
+	}
+	return tree, nil
 }
 
-// census notes the descendants in groups of their own, such as a browser, while their
-// parents still link them to the child. Only Linux lists a process's children.
-func (t *processTree) census() {
+// groups returns the guard's process group, and the one that the child leads if it has made one, as timeout(1) does.
+func (t *processTree) groups() []int {
+	if t.guard == nil {
+		return []int{t.child}
+	}
+	return []int{t.child, t.guard.pid}
+}
+
+// findEscaped notes the descendants in groups of their own, such as a browser, while their
+// parents still link them to the child.
+func (t *processTree) findEscaped() {
 	t.mu.Lock()
 	defer t.mu.Unlock()
-	for queue := []int{t.group}; len(queue) > 0 && !t.killed; queue = queue[1:] {
-		lists, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/children", queue[0]))
-		for _, list := range lists {
-			children, _ := os.ReadFile(list) // a thread may have ended since
-			for field := range strings.FieldsSeq(string(children)) {
-				pid, err := strconv.Atoi(field)
-				if err != nil {
-					continue
-				}
-				queue = append(queue, pid)
-				if group, err := syscall.Getpgid(pid); err == nil && group != t.group {
-					process, _ := os.FindProcess(pid) // always succeeds on Unix
-					t.escaped = append(t.escaped, process)
-				}
+	if t.killed {
+		return
+	}
+	for _, pid := range descendants(t.child) {
+		group, err := syscall.Getpgid(pid)
+		if err == nil && !slices.Contains(t.groups(), group) {
+			process, _ := os.FindProcess(pid) // always succeeds on Unix
+			t.escaped = append(t.escaped, process)
+		}
+	}
+}
+
+// descendants finds none except on Linux, which alone lists a process's children.
+func descendants(parent int) []int {
+	var found []int
+	lists, _ := filepath.Glob(fmt.Sprintf("/proc/%d/task/*/children", parent))
+	for _, list := range lists {
+		children, _ := os.ReadFile(list) // a thread may have ended since
+		for field := range strings.FieldsSeq(string(children)) {
+			if pid, err := strconv.Atoi(field); err == nil {
+				found = append(found, pid)
+				found = append(found, descendants(pid)...)
 			}
 		}
 	}
+	return found
 }
 
 func (t *processTree) terminate() { t.signal(syscall.SIGTERM) }
@@ -64,13 +101,18 @@ func (t *processTree) signal(signal syscall.Signal) {
 		return
 	}
 	t.killed = signal == syscall.SIGKILL
-	_ = syscall.Kill(-t.group, signal)
+	for _, group := range t.groups() {
+		_ = syscall.Kill(-group, signal)
+	}
 	for _, process := range t.escaped {
 		_ = process.Signal(signal)
 	}
 }
 
 func (t *processTree) release() {
+	if t.guard != nil {
+		t.guard.release()
+	}
 	for _, process := range t.escaped {
 		_ = process.Release()
 	}

@@ -5,7 +5,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
 	"syscall"
 	"unsafe"
 
@@ -18,9 +17,13 @@ type processTree struct {
 }
 
 // startTree starts the child suspended, so that it is in the job before it can start another process.
-func startTree(cmd *exec.Cmd) (*processTree, error) {
-	cmd.SysProcAttr = &syscall.SysProcAttr{CreationFlags: windows.CREATE_SUSPENDED | windows.CREATE_NEW_PROCESS_GROUP, HideWindow: true}
-	if err := throughShellIfShim(cmd); err != nil {
+// The job ends with this process. A child that prompts shares our console, and is not stopped for it.
+func startTree(cmd *exec.Cmd, _ func()) (*processTree, error) {
+	cmd.SysProcAttr = &syscall.SysProcAttr{
+		CreationFlags: windows.CREATE_SUSPENDED | windows.CREATE_NEW_PROCESS_GROUP,
+		HideWindow:    true,
+	}
+	if err := quoteIfBatchFile(cmd); err != nil {
 		return nil, err
 	}
 	job, err := windows.CreateJobObject(nil, nil)
@@ -28,30 +31,38 @@ func startTree(cmd *exec.Cmd) (*processTree, error) {
 		return nil, err
 	}
 	tree := &processTree{job}
-	if err = cmd.Start(); err == nil {
-		if err = tree.adopt(uint32(cmd.Process.Pid)); err != nil {
-			_ = cmd.Process.Kill()
-			_ = cmd.Wait()
-		}
+	if err := cmd.Start(); err != nil {
+		tree.release()
+		return nil, err
 	}
-	if err != nil {
+	if err := tree.adopt(uint32(cmd.Process.Pid)); err != nil {
+		_ = cmd.Process.Kill()
+		_ = cmd.Wait()
 		tree.release()
 		return nil, err
 	}
 	return tree, nil
 }
 
-// throughShellIfShim runs a batch file, as npx is, with the quoting that cmd.exe needs.
-func throughShellIfShim(cmd *exec.Cmd) error {
-	if ext := strings.ToLower(filepath.Ext(cmd.Path)); cmd.Err != nil || ext != ".cmd" && ext != ".bat" {
+// quoteIfBatchFile runs a batch file, as npx is, with the quoting that cmd.exe needs.
+func quoteIfBatchFile(cmd *exec.Cmd) error {
+	if cmd.Err != nil {
+		return cmd.Err
+	}
+	program, err := resolveProgram(cmd.Path, cmd.Dir, exec.LookPath)
+	if err != nil {
+		return err
+	}
+	cmd.Path = program // what runs is what was judged
+	if !isBatchFile(program) {
 		return nil
 	}
-	line, err := shimCommandLine(filepath.Clean(cmd.Path), cmd.Args[1:])
+	cmd.SysProcAttr.CmdLine, err = batchCommandLine(program, cmd.Args[1:])
 	if err != nil {
 		return err
 	}
 	system, err := windows.GetSystemDirectory()
-	cmd.Path, cmd.SysProcAttr.CmdLine = filepath.Join(system, "cmd.exe"), line
+	cmd.Path = filepath.Join(system, "cmd.exe")
 	return err
 }
 
@@ -66,7 +77,8 @@ func (t *processTree) adopt(pid uint32) error {
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(windows.AssignProcessToJobObject(t.job, process), windows.CloseHandle(process)); err != nil {
+	err = windows.AssignProcessToJobObject(t.job, process)
+	if err := errors.Join(err, windows.CloseHandle(process)); err != nil {
 		return err
 	}
 	return resume(pid)
@@ -80,7 +92,8 @@ func resume(pid uint32) (err error) {
 	}
 	defer func() { err = errors.Join(err, windows.CloseHandle(threads)) }()
 	entry := windows.ThreadEntry32{Size: uint32(unsafe.Sizeof(windows.ThreadEntry32{}))}
-	for err = windows.Thread32First(threads, &entry); err == nil && entry.OwnerProcessID != pid; {
+	err = windows.Thread32First(threads, &entry)
+	for err == nil && entry.OwnerProcessID != pid {
 		err = windows.Thread32Next(threads, &entry)
 	}
 	if err != nil {
@@ -94,8 +107,8 @@ func resume(pid uint32) (err error) {
 	return errors.Join(err, windows.CloseHandle(thread))
 }
 
-// census has nothing to do: no process can leave the job.
-func (t *processTree) census() {}
+// findEscaped has nothing to do: no process can leave the job.
+func (t *processTree) findEscaped() {}
 
 // terminate kills, as Windows has no gentler signal for a program without a console of ours.
 func (t *processTree) terminate() { t.kill() }
@@ -103,6 +116,4 @@ func (t *processTree) kill()      { _ = windows.TerminateJobObject(t.job, 1) }
 func (t *processTree) release()   { _ = windows.CloseHandle(t.job) }
 
 // nonblockingWriter writes nothing, as anonymous pipes always block on Windows.
-func nonblockingWriter(*os.File) func([]byte) int {
-	return func([]byte) int { return 0 }
-}
+func nonblockingWriter(*os.File) func([]byte) int { return writeNothing }

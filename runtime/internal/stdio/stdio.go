@@ -1,4 +1,5 @@
-// Package stdio is the transport to a child process: one message a line on its standard input and output.
+// Package stdio carries one message a line, on the standard input and output of a child process
+// or on any other two-way stream.
 package stdio
 
 import (
@@ -14,12 +15,22 @@ import (
 	"time"
 
 	"github.com/mcpgen/mcpgen/internal/redact"
-	"github.com/mcpgen/mcpgen/runtime/internal/lines"
 	"github.com/mcpgen/mcpgen/runtime/transport"
 )
 
-// settleTime is how long an exit waits for the pipes to end, and a pipe's end for the exit.
-const settleTime = 500 * time.Millisecond
+const (
+	// settleTime is how long an exit waits for the pipes to end, and a pipe's end for the exit.
+	settleTime = 500 * time.Millisecond
+	// defaultCloseTime bounds a Close whose context has no deadline.
+	defaultCloseTime = 4 * time.Second
+)
+
+var (
+	errStdinClosed  = errors.New("the server closed its standard input")
+	errStdoutClosed = errors.New("the server closed its standard output")
+	errPrompted     = errors.New("the server tried to prompt on the terminal, where nobody can answer it; " +
+		"run its command once by hand, or give it the answer another way, such as a key or a variable")
+)
 
 // Transport starts a child process for each connection.
 type Transport struct {
@@ -31,19 +42,25 @@ type Transport struct {
 	Stderr     io.Writer
 }
 
+// A conn is a running child. Four goroutines serve it: one reads its output, one copies its log,
+// one waits for its exit, and one tells the receiver why the connection ended.
 type conn struct {
-	receiver transport.Receiver
-	secrets  *redact.Set
-	tree     *processTree
-	input    *writer
-	log      *tail
-	pipes    []*os.File
-	closing  atomic.Bool
-	running  sync.WaitGroup
+	cmd     *exec.Cmd
+	tree    *processTree
+	secrets *redact.Set
+	// These are our ends of the child's pipes.
+	stdin, stdout, stderr *os.File
+
+	input   *writer
+	log     *tail
+	closing atomic.Bool
+	running sync.WaitGroup
 
 	// Each is closed when the named thing has happened.
 	exited, outputEnded, logEnded, reported chan struct{}
-	// broken takes the first sign of trouble that comes from a pipe.
+	// waitErr is set once exited is closed.
+	waitErr error
+	// broken takes the first sign of trouble other than an exit.
 	broken chan error
 }
 
@@ -53,82 +70,74 @@ func (t *Transport) Dial(_ context.Context, r transport.Receiver) (transport.Con
 		return nil, errors.New("the server's command is empty; give the program and its arguments")
 	}
 	c := &conn{
-		receiver: r, log: &tail{echo: t.Stderr}, broken: make(chan error, 1),
-		exited: make(chan struct{}), outputEnded: make(chan struct{}), logEnded: make(chan struct{}), reported: make(chan struct{}),
+		cmd:         exec.Command(t.Command[0], t.Command[1:]...),
+		log:         &tail{echo: t.Stderr},
+		exited:      make(chan struct{}),
+		outputEnded: make(chan struct{}),
+		logEnded:    make(chan struct{}),
+		reported:    make(chan struct{}),
+		broken:      make(chan error, 1),
 	}
-	env := t.environment()
-	cmd, err := c.start(t, env)
-	if c.secrets = t.secrets(env); err != nil { // found while the child starts up
+	c.cmd.Dir = t.Dir
+	c.cmd.Env = t.environment()
+	err := c.start()
+	c.secrets = t.secrets(c.cmd.Env) // after the start, so that the child boots meanwhile
+	if err != nil {
 		c.closePipes()
 		return nil, c.secrets.Error(fmt.Errorf("starting %q: %w", t.Command[0], err))
 	}
-	c.input = newWriter(c.pipes[0])
-	c.running.Go(func() { c.read(c.pipes[1]) })
-	go func() { // not waited for: the user's writer may block
-		defer close(c.logEnded)
-		_, _ = io.Copy(c.log, c.pipes[2])
-	}()
-	var waitErr error
-	go func() {
-		defer close(c.exited)
-		waitErr = cmd.Wait()
-	}()
-	c.running.Go(func() {
-		defer close(c.reported)
-		r.Closed(c.awaitEnd(func() error {
-			return &transport.ExitError{Program: t.Command[0], Status: cmd.ProcessState.ExitCode(), Stderr: c.stderr(), Err: waitErr}
-		}))
-	})
+	c.serve(r)
 	return c, nil
 }
 
 // start gives the child pipes of our own, so that waiting for it does not wait for a grandchild that holds them.
-func (c *conn) start(t *Transport, env []string) (*exec.Cmd, error) {
-	if t.Dir != "" {
-		if _, err := os.Stat(t.Dir); err != nil {
-			return nil, fmt.Errorf("its working folder cannot be used: %w", err)
+func (c *conn) start() error {
+	if c.cmd.Dir != "" {
+		if _, err := os.Stat(c.cmd.Dir); err != nil {
+			return fmt.Errorf("its working folder cannot be used: %w", err)
 		}
 	}
-	var theirs [3]*os.File
-	for i := range theirs {
-		read, write, err := os.Pipe()
-		if err != nil {
-			return nil, err
-		}
-		if i == 0 {
-			read, write = write, read
-		}
-		c.pipes, theirs[i] = append(c.pipes, read), write
-		defer write.Close()
+	childIn, stdin, inErr := os.Pipe()
+	stdout, childOut, outErr := os.Pipe()
+	stderr, childLog, logErr := os.Pipe()
+	defer closeAll(childIn, childOut, childLog)
+	c.stdin, c.stdout, c.stderr = stdin, stdout, stderr
+	if err := errors.Join(inErr, outErr, logErr); err != nil {
+		return err
 	}
-	cmd := exec.Command(t.Command[0], t.Command[1:]...)
-	cmd.Stdin, cmd.Stdout, cmd.Stderr = theirs[0], theirs[1], theirs[2]
-	cmd.Dir, cmd.Env = t.Dir, env
+	c.cmd.Stdin, c.cmd.Stdout, c.cmd.Stderr = childIn, childOut, childLog
+
 	var err error
-	c.tree, err = startTree(cmd)
+	c.tree, err = startTree(c.cmd, func() { c.report(errPrompted) })
 	if errors.Is(err, exec.ErrNotFound) || errors.Is(err, fs.ErrNotExist) {
-		err = transport.Mark(fmt.Errorf("%w; install it, or give its full path", err), exec.ErrNotFound)
+		return transport.Mark(fmt.Errorf("%w; install it, or give its full path", err), exec.ErrNotFound)
 	}
-	return cmd, err
+	return err
 }
 
-func (c *conn) read(output io.Reader) {
-	defer close(c.outputEnded)
-	reader := lines.NewReader(output)
-	defer reader.Release()
-	for {
-		line, err := reader.Next()
+func (c *conn) serve(r transport.Receiver) {
+	c.input = newWriter(c.stdin, func(error) { c.report(errStdinClosed) })
+	c.input.tryWrite = nonblockingWriter(c.stdin)
+	c.running.Go(func() {
+		defer close(c.outputEnded)
+		err := readLines(c.stdout, r)
 		if errors.Is(err, io.EOF) {
-			err = errors.New("the server closed its standard output")
+			err = errStdoutClosed
 		}
-		if err != nil {
-			c.report(err)
-			return
-		}
-		if len(line) > 0 {
-			c.receiver.Receive(line, 0)
-		}
-	}
+		c.report(err)
+	})
+	go func() { // not waited for: the user's writer may block
+		defer close(c.logEnded)
+		_, _ = io.Copy(c.log, c.stderr)
+	}()
+	go func() {
+		defer close(c.exited)
+		c.waitErr = c.cmd.Wait()
+	}()
+	c.running.Go(func() {
+		defer close(c.reported)
+		r.Closed(c.awaitEnd())
+	})
 }
 
 func (c *conn) report(trouble error) {
@@ -139,11 +148,18 @@ func (c *conn) report(trouble error) {
 }
 
 // awaitEnd returns why the connection ended. An exit explains more than a broken pipe does.
-func (c *conn) awaitEnd(exitError func() error) error {
+func (c *conn) awaitEnd() error {
 	select {
 	case <-c.exited:
 	case err := <-c.broken:
-		if errors.Is(err, transport.ErrTooLarge) || !await(settleTime, c.exited) {
+		if errors.Is(err, errPrompted) {
+			c.tree.kill() // it is stopped, and so deaf to anything gentler
+			return err
+		}
+		if errors.Is(err, transport.ErrTooLarge) {
+			return err
+		}
+		if exited := await(settleTime, c.exited); !exited {
 			return err
 		}
 	}
@@ -151,20 +167,24 @@ func (c *conn) awaitEnd(exitError func() error) error {
 		c.tree.kill() // orphans would hold the pipes open
 	}
 	await(settleTime, c.outputEnded, c.logEnded)
-	return exitError()
+	return &transport.ExitError{
+		Program: c.cmd.Args[0],
+		Status:  c.cmd.ProcessState.ExitCode(),
+		Stderr:  c.logTail(),
+		Err:     c.waitErr,
+	}
 }
 
-func (c *conn) stderr() string { return c.log.text(c.secrets) }
+func (c *conn) logTail() string { return c.log.text(c.secrets) }
 
 func (c *conn) Profile() transport.Profile {
-	return transport.Profile{Redact: c.secrets.Text, Stderr: c.stderr}
+	return transport.Profile{Redact: c.secrets.Text, Stderr: c.logTail}
 }
 
 func (c *conn) Send(ctx context.Context, m *transport.Message) error {
 	err := c.input.send(ctx, append(m.Data, '\n'), m.Busy)
-	if err != nil && ctx.Err() == nil {
+	if err != nil {
 		// The engine must know that the child is gone before it sends the message again.
-		c.report(errors.New("the server closed its standard input"))
 		select {
 		case <-c.reported:
 		case <-ctx.Done():
@@ -176,12 +196,12 @@ func (c *conn) Send(ctx context.Context, m *transport.Message) error {
 // Close asks, then tells, then forces the process tree to end, and shares its time among the three.
 func (c *conn) Close(ctx context.Context) error {
 	c.closing.Store(true)
-	budget := 4 * time.Second
+	budget := defaultCloseTime
 	if deadline, ok := ctx.Deadline(); ok {
 		budget = time.Until(deadline)
 	}
-	c.tree.census()
-	_ = c.pipes[0].Close()
+	c.tree.findEscaped()
+	_ = c.stdin.Close()
 	await(budget*45/100, c.exited)
 	c.tree.terminate()
 	await(budget*35/100, c.exited, c.outputEnded, c.logEnded)
@@ -196,9 +216,12 @@ func (c *conn) Close(ctx context.Context) error {
 	return nil
 }
 
-func (c *conn) closePipes() {
-	for _, pipe := range c.pipes {
-		_ = pipe.Close()
+func (c *conn) closePipes() { closeAll(c.stdin, c.stdout, c.stderr) }
+
+// closeAll closes the files, any of which may be nil or closed already.
+func closeAll(files ...*os.File) {
+	for _, file := range files {
+		_ = file.Close()
 	}
 }
 
@@ -207,7 +230,7 @@ func await(limit time.Duration, events ...<-chan struct{}) bool {
 	timeout := time.After(limit)
 	for _, event := range events {
 		select {
-		case <-event:
+		case <-event: // what has already happened counts, even once the time is up
 			continue
 		default:
 		}
