@@ -1,19 +1,58 @@
 package runtime_test
 
 import (
+	"context"
 	"encoding/gob"
 	"io"
 	"net"
 	"net/http"
 	"net/http/httptest"
+	"net/http/httputil"
+	"net/url"
 	"strconv"
 	"strings"
 	"sync"
 
 	"github.com/gorilla/websocket"
 
+	"github.com/mcpgen/mcpgen/runtime"
 	"github.com/mcpgen/mcpgen/runtime/mcptest"
 )
+
+// These two ways to reach a server are not among mcptest's own.
+const (
+	streamKind  mcptest.Kind = "stream"
+	handlerKind mcptest.Kind = "handler"
+)
+
+// pairedKinds are the columns of the table of behaviours.
+var pairedKinds = append(mcptest.Kinds(), streamKind, handlerKind)
+
+// transport starts the pairing's server, and returns the way to it.
+func (p *pairing) transport(opts ...runtime.HTTPOption) runtime.Transport {
+	server := p.start()
+	switch p.kind {
+	case mcptest.Stdio:
+		return server.Transport(p.kind)
+	case streamKind:
+		address := server.Command()[2] // the socket to which a child would relay its lines
+		return runtime.Stream(func(ctx context.Context) (io.ReadWriteCloser, error) {
+			return new(net.Dialer).DialContext(ctx, "tcp", address)
+		})
+	case handlerKind:
+		// The handler is a proxy, so that the server's Disconnect can cut its requests.
+		target, err := url.Parse(strings.TrimSuffix(server.URL(mcptest.Streamable), "/mcp"))
+		must(p.t, err)
+		return runtime.Handler(&httputil.ReverseProxy{
+			Rewrite:      func(r *httputil.ProxyRequest) { r.SetURL(target) },
+			Transport:    &http.Transport{DisableKeepAlives: true},
+			ErrorLog:     quietLog,
+			ErrorHandler: func(http.ResponseWriter, *http.Request, error) { panic(http.ErrAbortHandler) },
+		}, opts...)
+	default:
+		return webTransport(p.kind, server.URL(p.kind), opts...)
+	}
+}
 
 // A link is a stage's end of a child process, a WebSocket or an HTTP+SSE stream.
 type link struct {

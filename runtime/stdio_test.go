@@ -271,7 +271,7 @@ func TestCommandThatCannotStart(t *testing.T) {
 func TestConnectContextDoesNotBoundTheSession(t *testing.T) {
 	overPairings(t, func(t *testing.T, p *pairing) {
 		ctx, cancel := context.WithCancel(guard(t))
-		session, err := runtime.Connect(ctx, p.start().Transport(p.kind))
+		session, err := runtime.Connect(ctx, p.transport())
 		must(t, err)
 		defer session.Close()
 		cancel()
