@@ -3,10 +3,10 @@ package wire
 import (
 	"errors"
 	"fmt"
-	"io"
 	"regexp"
+	"slices"
 
-	"github.com/go-faster/jx"
+	"github.com/mcpgen/mcpgen/internal/jsonscan"
 )
 
 // A Message is an incoming JSON-RPC message. Its parts are sub-slices of the text it was split from.
@@ -22,7 +22,8 @@ type Message struct {
 type Result struct {
 	// Object holds every member but "content".
 	Object
-	// Content holds the blocks of a tool's result.
+	// Content holds the blocks of a tool's result. It is nil if "content" is absent or null,
+	// and empty but not nil if it is an empty list.
 	Content []Object
 }
 
@@ -36,129 +37,123 @@ var (
 // With an error it returns the parts found so far, so that the request can be told.
 func Split(data []byte) (Message, error) {
 	var m Message
-	d := jx.DecodeBytes(data)
+	s := jsonscan.Scanner{Data: data}
 	if hasMoreParts(data, maxParts) {
-		_ = m.read(d, false) // only to learn whose it is
+		_ = m.read(&s, false) // only to learn whose it is
 		return m, ErrTooManyParts
 	}
-	err := m.read(d, true)
-	if err == nil && !atEnd(d) {
+	err := m.read(&s, true)
+	if err == nil && s.End() != nil {
 		err = errTrailingText
 	}
 	if err != nil && m.ID == nil && m.HasResult {
-		if match := trailingID.FindSubmatch(data[max(0, len(data)-80):]); match != nil {
-			m.ID = match[1]
-		}
+		m.ID = trailingID(data)
 	}
-	return m, innermost(err)
+	return m, err
 }
 
+var idAtEnd = regexp.MustCompile(`"id"\s*:\s*"?(\d+)"?\s*(?:,\s*"jsonrpc"\s*:\s*"2.0"\s*)?}\s*$`)
+
 // trailingID finds an id that stands after a result too broken to scan past.
-var trailingID = regexp.MustCompile(`"id"\s*:\s*"?(\d+)"?\s*(?:,\s*"jsonrpc"\s*:\s*"2.0"\s*)?}\s*$`)
+func trailingID(data []byte) Value {
+	const tailSize = 80
+	match := idAtEnd.FindSubmatch(data[max(0, len(data)-tailSize):])
+	if match == nil {
+		return nil
+	}
+	return match[1]
+}
 
 // Batch reports whether data is a batch and, if so, hands its messages to visit until that returns false.
 func Batch(data []byte, visit func(Value) bool) bool {
-	d := jx.DecodeBytes(data)
-	if d.Next() != jx.Array || Parse(data) == nil {
+	s := jsonscan.Scanner{Data: data}
+	if s.Peek() != '[' || !jsonscan.Valid(data) {
 		return false
 	}
-	for items, _ := d.ArrIter(); items.Next(); { // the syntax has been checked
-		if raw, _ := d.Raw(); !visit(Value(raw)) {
+	for ok := s.Open(']'); ok; ok = s.More(']') {
+		if !visit(s.Raw()) {
 			break
 		}
 	}
 	return true
 }
 
-func atEnd(d *jx.Decoder) bool {
-	return d.Next() == jx.Invalid && errors.Is(d.Skip(), io.EOF)
-}
-
-// innermost drops the decoder's wrapping, which has a layer for each level of nesting.
-func innermost(err error) error {
-	for errors.Unwrap(err) != nil {
-		err = errors.Unwrap(err)
+// read goes on past a result of the wrong shape, since the id may follow it.
+func (m *Message) read(s *jsonscan.Scanner, splitResult bool) error {
+	if s.Peek() != '{' {
+		s.Fail()
+		return s.Err
 	}
-	return err
-}
-
-func (m *Message) read(d *jx.Decoder, splitResult bool) error {
-	members, err := d.ObjIter()
-	if err != nil {
-		return err
-	}
-	for members.Next() {
-		isResult := string(members.Key()) == "result"
-		if m.HasResult = m.HasResult || isResult; isResult && splitResult {
-			if err := m.Result.read(d); err != nil {
-				return err
-			}
-			continue
-		}
-		raw, err := d.Raw()
-		if err != nil {
-			return err
-		}
-		switch string(members.Key()) {
+	var wrongShape error
+	for ok := s.Open('}'); ok; ok = s.More('}') {
+		switch string(s.Key()) {
 		case "jsonrpc":
-			m.Versioned = true
+			m.Versioned = s.Raw() != nil
 		case "id":
-			m.ID = Value(raw)
+			m.ID = s.Raw()
 		case "method":
-			m.Method = Value(raw)
+			m.Method = s.Raw()
 		case "params":
-			m.Params = Value(raw)
+			m.Params = s.Raw()
 		case "error":
-			m.Error = Value(raw)
+			m.Error = s.Raw()
+		case "result":
+			m.HasResult = true
+			if splitResult {
+				wrongShape = m.Result.read(s)
+			} else {
+				s.Raw()
+			}
+		default:
+			s.Raw()
 		}
 	}
-	return members.Err()
+	if s.Err != nil {
+		return s.Err
+	}
+	return wrongShape
 }
 
-// List splits the list of objects called key. An absent or null one is empty.
+// List splits the list of objects called key, as [Value.List] does.
 func (r Result) List(key string) ([]Object, error) {
-	list := r.Get(key)
-	if list.Present() && list.Kind() != '[' {
-		return nil, fmt.Errorf("the server's %q is not a list", key)
+	objects, err := r.Get(key).List()
+	if errors.Is(err, errNotAList) {
+		return nil, fmt.Errorf("the server's %q is not a list of objects: %w", key, err)
 	}
-	return list.Objects(), nil
+	return slices.DeleteFunc(objects, func(o Object) bool { return o == nil }), nil
 }
 
 // SplitResult splits a result that arrived inside another message.
 func SplitResult(v Value) (Result, error) {
 	var r Result
-	err := r.read(jx.DecodeBytes(v))
+	err := r.read(&jsonscan.Scanner{Data: v})
 	return r, err
 }
 
-func (r *Result) read(d *jx.Decoder) error {
-	if kind := d.Next(); kind == jx.Null {
-		return d.Null()
-	} else if kind != jx.Object {
+// read returns an error for a result of the wrong shape. A fault in its syntax is left in the scanner.
+func (r *Result) read(s *jsonscan.Scanner) error {
+	if s.Peek() != '{' {
+		if s.Word("null") {
+			return nil
+		}
+		s.Raw()
 		return errResultKind
 	}
-	members, err := d.ObjIter()
-	if err != nil {
-		return err
-	}
-	for members.Next() {
-		if string(members.Key()) == "content" && d.Next() != jx.Null {
-			if d.Next() != jx.Array {
-				return errContentKind
-			}
-			if r.Content, err = splitObjects(d); err != nil {
-				return err
+	var wrongShape error
+	for ok := s.Open('}'); ok; ok = s.More('}') {
+		key := s.Key()
+		if string(key) == "content" && s.Peek() != 'n' {
+			var err error
+			r.Content, err = splitList(s)
+			if err != nil {
+				wrongShape = fmt.Errorf("%w: %w", errContentKind, err)
 			}
 			continue
-		}
-		raw, err := d.Raw()
-		if err != nil {
-			return err
 		}
 		if r.Object == nil {
 			r.Object = make(Object, 0, 3)
 		}
-		r.Object = append(r.Object, Member{members.Key(), Value(raw)})
+		r.Object = append(r.Object, Member{key, s.Raw()})
 	}
-	return members.Err()
+	return wrongShape
 }

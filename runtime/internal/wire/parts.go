@@ -4,7 +4,7 @@ import (
 	"bytes"
 	"errors"
 
-	"github.com/go-faster/jx"
+	"github.com/mcpgen/mcpgen/internal/jsonscan"
 )
 
 // maxParts is the most members and items that a message may have, outside its free-form values.
@@ -29,31 +29,47 @@ func hasMoreParts(data []byte, limit int) bool {
 	if len(data) < limit || count(",")+count("{")+count("[") <= limit {
 		return false
 	}
-	left := allowance(limit)
-	_ = left.spendWithin(jx.DecodeBytes(data)) // wrong syntax is for the split to report
-	return left < 0
+	counter := partCounter{Scanner: jsonscan.Scanner{Data: data}, limit: limit}
+	counter.count(0) // wrong syntax is for the split to report
+	return counter.parts > limit
 }
 
-// An allowance is how many more parts a message may have.
-type allowance int
-
-// spendWithin counts the parts of the next value, at every depth, and stops at the limit.
-func (left *allowance) spendWithin(d *jx.Decoder) error {
-	switch d.Next() {
-	case jx.Object:
-		return d.ObjBytes(left.spend)
-	case jx.Array:
-		return d.Arr(func(d *jx.Decoder) error { return left.spend(d, nil) })
-	}
-	return d.Skip()
+// A partCounter counts members and items until they pass its limit.
+type partCounter struct {
+	jsonscan.Scanner
+	parts, limit int
 }
 
-func (left *allowance) spend(d *jx.Decoder, key []byte) error {
-	if *left--; *left < 0 {
-		return ErrTooManyParts
+// count passes over the next value, which has depth objects and arrays around it.
+func (c *partCounter) count(depth int) {
+	var end byte
+	switch c.Peek() {
+	case '{':
+		end = '}'
+	case '[':
+		end = ']'
+	default:
+		c.Raw()
+		return
 	}
-	if freeForm(key) {
-		return d.Skip()
+	if depth > jsonscan.MaxDepth {
+		c.Fail()
+		return
 	}
-	return left.spendWithin(d)
+	for ok := c.Open(end); ok; ok = c.More(end) {
+		c.parts++
+		if c.parts > c.limit {
+			c.Err = ErrTooManyParts
+			return
+		}
+		var key []byte
+		if end == '}' {
+			key = c.Key()
+		}
+		if freeForm(key) {
+			c.Raw()
+		} else {
+			c.count(depth + 1)
+		}
+	}
 }

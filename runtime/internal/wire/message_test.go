@@ -6,11 +6,10 @@ import (
 	"errors"
 	"strings"
 	"testing"
-	"unicode/utf8"
 )
 
 func TestSplitFindsEveryPart(t *testing.T) {
-	m, err := Split([]byte(` {"result" : {"content":[ {"type":"text","text":"a\n"}, 5 ],"structuredContent":{"id":9}}, "jsonrpc":"2.0","id":"7"} `))
+	m, err := Split([]byte(` {"result" : {"content":[ {"type":"text","text":"a\n"} ],"structuredContent":{"id":9}}, "jsonrpc":"2.0","id":"7"} `))
 	id, _ := m.ID.Int()
 	if err != nil || !m.Versioned || id != 7 || string(m.Result.Get("structuredContent")) != `{"id":9}` ||
 		len(m.Result.Content) != 1 || m.Result.Content[0].Get("text").Text() != "a\n" {
@@ -26,6 +25,9 @@ func TestBrokenReplyStillNamesItsRequest(t *testing.T) {
 		`{"result":{"a":` + deep + `},"id": 4, "jsonrpc": "2.0"}`,
 		`{"result":"text","id":4}`,
 		`{"id":4,"result":{"content":"text"}}`,
+		`{"result":{"content":[{},"text"]},"id":4,"other":0}`,
+		`{"id":4,"result":{"content":[[{"type":"text"}]]}}`,
+		`{"id":4,"result":{"content":[null]}}`,
 		`{"id":4,"result":{}} and more`,
 	} {
 		m, err := Split([]byte(text))
@@ -35,11 +37,27 @@ func TestBrokenReplyStillNamesItsRequest(t *testing.T) {
 	}
 }
 
+func TestMissingContentIsNotEmptyContent(t *testing.T) {
+	for result, missing := range map[string]bool{`{}`: true, `{"content":null}`: true, `{"content":[]}`: false} {
+		r, err := SplitResult(Value(result))
+		if err != nil || len(r.Content) != 0 || (r.Content == nil) != missing {
+			t.Errorf("%s: got %#v, %v", result, r.Content, err)
+		}
+	}
+}
+
+func TestAListDropsNoEntry(t *testing.T) {
+	r, _ := SplitResult(Value(`{"tools":[{},7,{}]}`))
+	if _, err := r.Get("tools").List(); err == nil || !strings.Contains(err.Error(), "entry 1 is not an object") {
+		t.Errorf("got %v", err)
+	}
+}
+
 func FuzzSplit(f *testing.F) {
 	for _, seed := range []string{
 		`{"jsonrpc":"2.0","id":1,"result":{"content":[{"type":"text","text":"\ud83d\ude00\ud83d\"x"}],"isError":false}}`,
 		`{"method":"m","params":{"a":[1,-0.5e+3,null]},"\u0069d":2}`,
-		`[{"id":1,"error":{"code":1}},2]`, `{"id":1,}`, `{"id":01}`, `"\ud800\u0041"`,
+		`[{"id":1,"error":{"code":1}},2]`, `{"id":1,}`, `{"id":01}`, `"\ud800\u0041"`, `"\ude00\ud83d\ude00"`,
 	} {
 		f.Add([]byte(seed))
 	}
@@ -52,7 +70,7 @@ func FuzzSplit(f *testing.F) {
 			t.Fatalf("Batch says %v", isBatch)
 		}
 		var text string
-		if valid && utf8.Valid(data) && json.Unmarshal(data, &text) == nil && Parse(data).Text() != text {
+		if valid && json.Unmarshal(data, &text) == nil && Parse(data).Text() != text {
 			t.Fatalf("Text is %q, want %q", Parse(data).Text(), text)
 		}
 		m, err := Split(data)
