@@ -130,3 +130,6 @@ func wholeNumber(text string) (int64, bool) {
 	n, err := strconv.ParseInt(digits+strings.Repeat("0", int(zeros)), 10, 64)
 	return n, err == nil
 }
+
+// Uint codes a JSON integer that is not negative.
+func Uint(p *uint64, c *Coder) { JSON(p, c) }

@@ -20,6 +20,7 @@ type role uint8
 const (
 	required role = iota
 	optional
+	always
 	constant
 	extra
 )
@@ -34,6 +35,9 @@ func Defaulted(name string, s Slot, value string) Member {
 
 // Optional is a member that is left out when unset.
 func Optional(name string, s Slot) Member { return Member{name: name, slot: s, role: optional} }
+
+// Always is a member that is always written, and is zero when missing or null.
+func Always(name string, s Slot) Member { return Member{name: name, slot: s, role: always} }
 
 // Const is a required member that always holds the given JSON.
 func Const(name, value string) Member { return Member{name: name, literal: value, role: constant} }
@@ -68,7 +72,7 @@ func (c *Coder) readObject(members []Member, rest *Slot) {
 		key, n := c.readKey(), len(c.problems)
 		switch m := find(members, key); {
 		case m != nil:
-			if m.seen = true; m.role == constant || c.trial.active {
+			if m.seen = true; m.role == constant || m.role == always || c.trial.active {
 				c.readMember(m)
 			} else {
 				m.slot.shape.code(m.slot.target, c)
@@ -85,7 +89,7 @@ func (c *Coder) readObject(members []Member, rest *Slot) {
 		}
 	}
 	for i := range members {
-		if m := &members[i]; !m.seen && m.role != optional {
+		if m := &members[i]; !m.seen && m.role != optional && m.role != always {
 			c.missing(m, m.name)
 		}
 	}
@@ -110,6 +114,9 @@ func (c *Coder) readMember(m *Member) {
 		if got := c.readRaw(); !sameJSON(got, m.literal) {
 			c.report("got another value, want the constant %s", printable(m.literal))
 		}
+		return
+	}
+	if m.role == always && c.readNull() {
 		return
 	}
 	if c.trial.active && c.peek() == 'n' {

@@ -41,6 +41,10 @@ const noVariant = -1
 // Decoding chooses by tag, then by which variant keeps the most of the value.
 // What fits no variant, or is split between several, goes to raw.
 func (c *Coder) Union(name string, raw *json.RawMessage, variants ...Variant) {
+	closed := raw == nil
+	if closed {
+		raw = new(json.RawMessage)
+	}
 	if !c.decoding {
 		c.writeUnion(name, *raw, variants)
 		return
@@ -70,7 +74,9 @@ func (c *Coder) Union(name string, raw *json.RawMessage, variants ...Variant) {
 			return
 		}
 	}
-	if choice == noVariant {
+	if choice == noVariant && closed {
+		c.mismatch("a value of " + name)
+	} else if choice == noVariant {
 		*raw = bytes.Clone(c.readRaw())
 		c.doubt()
 	} else if !c.halted {
