@@ -14,9 +14,11 @@ import (
 )
 
 // secrets holds what the user gave to reach a server, which a server may well repeat.
+type all = redact.Set
+
 type secrets struct {
 	// all is masked in messages, where masking too much costs little.
-	all redact.Set
+	all
 	// certain is masked in the catalogue too. There a mistake would change a name or an enum
 	// value, so it leaves out settings such as AUTH_MODE=bearer and PASSWORD=postgres.
 	certain redact.Set
@@ -75,7 +77,7 @@ func (s *secrets) addURL(raw string) {
 
 func (s *secrets) addServer(server project.Server) {
 	s.addURL(server.URL)
-	for segment := range strings.SplitSeq(redact.URL(server.URL), "/") {
+	for segment := range strings.SplitSeq(redact.Location(server.URL), "/") {
 		if isPathKey(segment) {
 			s.add("key", segment)
 		}

@@ -74,7 +74,7 @@ func (p *provider) mayGetSecret() error {
 		return nil
 	}
 	return fmt.Errorf("the server wants your client's credentials sent to %.200q; "+
-		"if that is where the client is registered, name it with --oauth-issuer or oauth.WithIssuer", redact.URL(p.Issuer))
+		"if that is where the client is registered, name it with --oauth-issuer or oauth.WithIssuer", redact.Location(p.Issuer))
 }
 
 // discover finds the authorization server for g.server. confidential says that the client holds a
@@ -111,11 +111,11 @@ func (g guard) findResource(ctx context.Context, hint string) (resourceMetadata,
 	case errors.Is(err, errAbsent) && hint == "":
 		return resourceMetadata{Resource: name(g.server)}, nil
 	case errors.Is(err, errAbsent):
-		return doc, fmt.Errorf("there is none at %.200q, where the server says it is", redact.URL(hint))
+		return doc, fmt.Errorf("there is none at %.200q, where the server says it is", redact.Location(hint))
 	case err != nil:
 		return doc, err
 	case !covers(doc.Resource, g.server):
-		return doc, fmt.Errorf("it describes the resource %.200q, not %s; check the server's URL", redact.URL(doc.Resource), name(g.server))
+		return doc, fmt.Errorf("it describes the resource %.200q, not %s; check the server's URL", redact.Location(doc.Resource), name(g.server))
 	case len(doc.Issuers) == 0 && g.issuer == "":
 		return doc, errors.New("it names no authorization server; name one with --oauth-issuer or oauth.WithIssuer")
 	}
@@ -209,5 +209,5 @@ func (g guard) fetchIssuer(ctx context.Context, from *url.URL, address string) (
 }
 
 func issuerMismatch(address, claimed string) error {
-	return fmt.Errorf("the metadata of %.200q gives its issuer as %.200q; %s", redact.URL(address), redact.URL(claimed), trustRemedy)
+	return fmt.Errorf("the metadata of %.200q gives its issuer as %.200q; %s", redact.Location(address), redact.Location(claimed), trustRemedy)
 }
