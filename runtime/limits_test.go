@@ -256,7 +256,7 @@ func TestNothingOutlivesClose(t *testing.T) {
 		for _, call := range calls {
 			wantIs(t, <-call, runtime.ErrClosed)
 		}
-		_ = connectError(t, p.server.Transport(p.kind), runtime.WithProtocolVersion("2024-11-05"))
+		_ = connectError(t, p.transport(), runtime.WithProtocolVersion("2024-11-05"))
 
 		// The server's side of each connection ends only if the client has closed its own.
 		goleak.VerifyNone(t, goroutines, goleak.IgnoreAnyFunction("net.(*TCPListener).Accept"),

@@ -57,7 +57,7 @@ func overVersions(t *testing.T, versions []string, test func(*testing.T, *pairin
 }
 
 func eachPairing(t *testing.T, versions []string, test func(*testing.T, *pairing)) {
-	for _, kind := range allKinds {
+	for _, kind := range pairedKinds {
 		for _, version := range versions {
 			if kind != mcptest.SSE || version != stateless {
 				t.Run(string(kind)+"/"+version, func(t *testing.T) { test(t, newPairing(t, kind, version)) })
@@ -70,7 +70,7 @@ func (p *pairing) start() *mcptest.Server { return p.server.Start(p.t) }
 
 func (p *pairing) connect(opts ...runtime.Option) *runtime.Session {
 	p.t.Helper()
-	return connectOver(p.t, p.start().Transport(p.kind), opts...)
+	return connectOver(p.t, p.transport(), opts...)
 }
 
 // tool adds a tool that answers with text.
@@ -112,7 +112,7 @@ func (p *pairing) handshakes(n int) int {
 }
 
 func (p *pairing) streamable() bool {
-	return p.kind == mcptest.Streamable || p.kind == mcptest.StreamableJSON
+	return p.kind == mcptest.Streamable || p.kind == mcptest.StreamableJSON || p.kind == handlerKind
 }
 
 // A logBuffer collects text from several goroutines.

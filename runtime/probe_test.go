@@ -255,7 +255,7 @@ func TestPinnedVersionThatTheServerLacks(t *testing.T) {
 
 func TestURLDetectsTheTransport(t *testing.T) {
 	overPairings(t, func(t *testing.T, p *pairing) {
-		if p.kind == mcptest.Stdio {
+		if p.kind == mcptest.Stdio || p.kind == streamKind || p.kind == handlerKind {
 			return
 		}
 		session := connectOver(t, runtime.URL(p.start().URL(p.kind)))

@@ -15,6 +15,9 @@ const maxRounds = 32
 // converse makes a tool, prompt or resource request, and sees it through every round
 // in which the server asks for input, and through its task if it becomes one.
 func (s *Session) converse(ctx context.Context, r request) (wire.Result, error) {
+	if r.method == methodCallTool && !s.toolFilter.allows(r.op.name) {
+		return wire.Result{}, ErrToolDisabled
+	}
 	r.subject, r.converses = r.op.name, true
 	defer s.finish(ctx, r.op)
 	var state rounds

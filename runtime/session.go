@@ -26,6 +26,8 @@ type Session struct {
 	caller Caller
 	clock  clock
 	nextID atomic.Int64
+	// toolFilter comes from RestrictTools.
+	toolFilter toolFilter
 
 	// ctx ends with the session, and its cause is Err.
 	ctx context.Context
@@ -71,6 +73,7 @@ func Connect(ctx context.Context, t Transport, opts ...Option) (*Session, error)
 		return nil, errors.New("the transport is nil; make one with Stdio, URL or their kin")
 	}
 	s := &Session{config: config, transport: t, clock: clock{start: time.Now()}}
+	s.transport, s.toolFilter = unrestrict(t)
 	s.ctx, s.end = context.WithCancelCause(context.Background())
 	s.caller = chain(engine{s}, s, config.interceptors)
 	s.events.session, s.tools.loading, s.subscriptions.turn = s, newTurn(), newTurn()

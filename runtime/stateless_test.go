@@ -204,12 +204,12 @@ func TestNullIsAResultOnlyWhenStateless(t *testing.T) {
 func TestHeadersOfOneCall(t *testing.T) {
 	overEras(t, func(t *testing.T, p *pairing) {
 		p.tool("tenant", func(_ context.Context, req *mcptest.Request) (string, error) { return req.Header.Get("X-Tenant"), nil })
-		if p.kind == mcptest.Stdio || p.kind == mcptest.WebSocket {
+		if p.kind == mcptest.Stdio || p.kind == mcptest.WebSocket || p.kind == streamKind {
 			wantMention(t, callError(t, p.connect(), "tenant", runtime.WithHeader("X-Tenant", "south")), "header")
 			equal(t, "calls", len(p.sent("tools/call")), 0)
 			return
 		}
-		session := connectOver(t, webTransport(p.kind, p.start().URL(p.kind), runtime.WithHeader("X-Tenant", "north")))
+		session := connectOver(t, p.transport(runtime.WithHeader("X-Tenant", "north")))
 		wantText(t, session, "tenant", "south", runtime.WithHeader("x-tenant", "south"))
 		wantText(t, session, "tenant", "north")
 	})

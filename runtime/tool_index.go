@@ -59,6 +59,9 @@ func (s *Session) walkTools(ctx context.Context, op *operation, visit func(Tool)
 	whole := true
 	err := s.walk(ctx, op, toolListing, func(entry wire.Object) bool {
 		tool := indexedTool{Tool: toolFrom(entry)}
+		if !s.toolFilter.allows(tool.Name) {
+			return true
+		}
 		if s.current.Load().mirrorsArgs() {
 			var err error
 			if tool.mirrored, err = mirroredArgs(wire.Value(tool.InputSchema)); err != nil {
