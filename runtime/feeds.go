@@ -213,7 +213,7 @@ func (l *link) openFeed(ctx context.Context, key feedKey, opened func(resumed bo
 	ctx, cancel := context.WithCancelCause(ctx)
 	defer cancel(nil)
 	var progressed atomic.Bool
-	r := request{op: untimed(), method: methodListen, params: []byte(`"notifications":` + filter)}
+	r := request{op: untimed(), method: methodListen, keepsAlive: true, params: []byte(`"notifications":` + filter)}
 	r.onNotify = func(method string, params wire.Object) {
 		switch {
 		case method == methodCancelled:

@@ -17,6 +17,9 @@ type operation struct {
 	// token is the progress token, if it must outlive one request. Otherwise the request's id serves.
 	token int64
 
+	// observation is that of a tool call's last request, which ends when the call does.
+	observation *observation
+
 	// heard is when, on the session's clock, the server last showed that it is working on this.
 	heard atomic.Int64
 	// held counts the handlers for which the server may be waiting.

@@ -58,6 +58,7 @@ type sessionConfig struct {
 	logTraffic     bool
 	lenient        bool
 	interceptors   []Interceptor
+	observers      []Observer
 
 	progress    []func(Progress)
 	log         []func(LogMessage)
@@ -204,7 +205,7 @@ func WithListChanged(handler func(List)) Option {
 // The keys that the protocol itself uses are refused.
 func WithMeta(key string, value any) CallOption {
 	encoded, err := codec.Append(nil, value)
-	if key == "progressToken" || key == metaVersion || key == metaCapabilities || key == metaClientInfo || key == metaLogLevel {
+	if isReservedMetaKey(key) {
 		err = errMetaReserved
 	}
 	return callOption(func(c *callConfig) {
@@ -213,6 +214,10 @@ func WithMeta(key string, value any) CallOption {
 		}
 		c.meta = slices.DeleteFunc(c.meta, func(m wire.Member) bool { return string(m.Key) == key }).With(key, encoded)
 	})
+}
+
+func isReservedMetaKey(key string) bool {
+	return slices.Contains([]string{"progressToken", metaVersion, metaCapabilities, metaClientInfo, metaLogLevel}, key)
 }
 
 var errMetaReserved = errors.New("the session sets this key itself")

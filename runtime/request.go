@@ -20,6 +20,10 @@ type request struct {
 	args wire.Value
 	// subject is the name, URI or task id that a gateway may route by.
 	subject string
+	// meta holds the members of "_meta" that the caller and the observers add.
+	meta wire.Object
+	// keepsAlive marks a request that the session makes to stay connected.
+	keepsAlive bool
 	// converses says that the caller can take a result that is not yet complete.
 	converses bool
 	// asTask asks for a task, in the design of 2025-11-25.
@@ -42,9 +46,6 @@ func (l *link) encode(m *transport.Message, r *request, id int64) error {
 	}
 	if r.op.header != nil && !l.profile.Headers {
 		return errNoHeaders
-	}
-	if t.stateless && r.method == methodPing {
-		r.method = methodDiscover // there is no ping, and every server has this
 	}
 	data := make([]byte, 0, 160+len(r.params)+len(r.extra)+len(t.meta))
 	data = strconv.AppendInt(append(data, `{"jsonrpc":"2.0","id":`...), id, 10)
@@ -79,7 +80,7 @@ func (l *link) appendMeta(data []byte, r *request, t *terms, id int64) []byte {
 		}
 		data = strconv.AppendInt(appendMembers(data, []byte(`"progressToken":`)), id, 10)
 	}
-	if data = appendMembers(data, r.op.meta.AppendMembers(nil)); len(data) == empty {
+	if data = appendMembers(data, r.meta.AppendMembers(nil)); len(data) == empty {
 		return data[:without]
 	}
 	return append(data, '}')

@@ -52,10 +52,22 @@ type call struct {
 var errReplied = errors.New("the request was answered")
 
 // roundTrip sends r once and waits for its reply.
-func (l *link) roundTrip(parent context.Context, r request) (wire.Result, fate, error) {
+func (l *link) roundTrip(ctx context.Context, r request) (wire.Result, fate, error) {
+	id := l.session.nextID.Add(1)
+	r.meta = r.op.meta
+	if r.method == methodPing && l.terms().stateless {
+		r.method = methodDiscover // there is no ping, and every server has this
+	}
+	if l.session.config.observers != nil {
+		return l.observedRoundTrip(ctx, r, id)
+	}
+	return l.sendAndWait(ctx, r, id)
+}
+
+func (l *link) sendAndWait(parent context.Context, r request, id int64) (wire.Result, fate, error) {
 	s := l.session
 	c := &call{op: r.op, onNotify: r.onNotify, patience: s.patience(parent, r.op), sent: s.clock.now()}
-	if err := l.encode(&c.message, &r, s.nextID.Add(1)); err != nil {
+	if err := l.encode(&c.message, &r, id); err != nil {
 		return wire.Result{}, settled, err
 	}
 	if parent.Err() != nil {

@@ -18,6 +18,9 @@ func (s *Session) converse(ctx context.Context, r request) (wire.Result, error) 
 	if r.method == methodCallTool && !s.toolFilter.allows(r.op.name) {
 		return wire.Result{}, ErrToolDisabled
 	}
+	if task := r.op.started; task != nil && task.ID != "" {
+		return startedResult(task.ID), nil // an interceptor has repeated the call, and one task is enough
+	}
 	r.subject, r.converses = r.op.name, true
 	defer s.finish(ctx, r.op)
 	var state rounds
@@ -33,7 +36,7 @@ func (s *Session) converse(ctx context.Context, r request) (wire.Result, error) 
 			return result, nil
 		case result.Get("resultType").Text() == "task" && r.method == methodCallTool:
 			return s.runTask(ctx, r.op, result.Object)
-		case result.Get("resultType").Text() == "input_required":
+		case needsInput(result):
 			r.extra, err = state.answer(ctx, s, result)
 		case r.method == methodCallTool:
 			err = fmt.Errorf("%w: %w", ErrOutcomeUnknown, unknownResultType(result.Get("resultType")))
@@ -92,6 +95,8 @@ func isComplete(result wire.Result) bool {
 	kind := result.Get("resultType")
 	return !kind.Present() || string(kind) == `"complete"`
 }
+
+func needsInput(result wire.Result) bool { return result.Get("resultType").Text() == "input_required" }
 
 func unknownResultType(kind wire.Value) error {
 	return fmt.Errorf("the server's result has the type %q, which does not fit the request", kind.Text())

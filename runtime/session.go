@@ -78,8 +78,10 @@ func Connect(ctx context.Context, t Transport, opts ...Option) (*Session, error)
 	s.caller = chain(engine{s}, s, config.interceptors)
 	s.events.session, s.tools.loading, s.subscriptions.turn = s, newTurn(), newTurn()
 	s.listeners.adopt(config)
+	s.observeSession(ctx)
 	l, err := s.establish(attention.With(ctx, s.clock.pause))
 	if err != nil {
+		s.end(err)
 		_ = s.Close()
 		return nil, fmt.Errorf("connecting: %w", err)
 	}

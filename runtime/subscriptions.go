@@ -92,7 +92,7 @@ func (l *link) subscribe(ctx context.Context, op *operation, uri string) error {
 }
 
 func subscribeRequest(op *operation, uri string) request {
-	return request{op: op, method: "resources/subscribe", params: member("uri", uri)}
+	return request{op: op, method: methodSubscribe, params: member("uri", uri), subject: uri}
 }
 
 // unsubscribe tells the server, as a courtesy, that nobody follows uri any more.
@@ -108,7 +108,7 @@ func (s *Session) unsubscribe(uri string) {
 	}
 	defer s.subscriptions.turn.release()
 	if !slices.Contains(s.subscriptions.uris(), uri) {
-		_, _, _ = l.roundTrip(ctx, request{op: untimed(), method: "resources/unsubscribe", params: member("uri", uri)})
+		_, _, _ = l.roundTrip(ctx, request{op: untimed(), method: methodUnsubscribe, params: member("uri", uri), subject: uri})
 	}
 }
 

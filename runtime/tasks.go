@@ -30,8 +30,6 @@ const (
 var (
 	// ErrTaskCancelled marks a task that was cancelled before it finished.
 	ErrTaskCancelled = errors.New("the task was cancelled")
-	// errTaskStarted is what interceptors see of a call that [Session.StartTask] has left running.
-	errTaskStarted = errors.New("the call goes on as a task")
 )
 
 // A Task is a tool call that runs on the server while the client does other things.
@@ -43,17 +41,33 @@ type Task struct {
 }
 
 // StartTask starts a tool as a task, and returns without waiting for it. The args may be a generated
-// XParams. Interceptors see the call, and an error from the next in line that they should pass on.
+// XParams. Interceptors see the call, and a result that holds only its [ToolResult.TaskID].
 // To run a task and wait, [Session.CallTool] or a typed method is all it takes.
 func (s *Session) StartTask(ctx context.Context, name string, args any, opts ...CallOption) (*Task, error) {
 	task := new(Task)
 	result, err := s.CallTool(ctx, name, args, append(slices.Clip(opts), callOption(func(c *callConfig) { c.started = task }))...)
-	if task.ID == "" && err != nil {
+	if task.ID != "" {
+		return task, nil // it is running whatever an interceptor says, and its id must not be lost
+	}
+	if err != nil {
 		return nil, err
 	}
 	task.Result = result
 	return task, nil
 }
+
+// startedTaskKey is the member of "_meta" that marks the result of a call that goes on as a task.
+const startedTaskKey = "com.github.mcpgen/started-task"
+
+// startedResult stands in for the result of a call that [Session.StartTask] has left running.
+func startedResult(id string) wire.Result {
+	meta := wire.Object{}.With(startedTaskKey, wire.String(id))
+	return wire.Result{Object: wire.Object{}.With("_meta", meta.JSON()), Content: []wire.Object{}}
+}
+
+// TaskID returns, inside an interceptor, the id of the task that [Session.StartTask] has started.
+// Such a result holds nothing else, so do not check or cache it. For any other result the id is "".
+func (r ToolResult) TaskID() string { return wire.Parse(r.Meta).At(startedTaskKey).Text() }
 
 // WaitTask waits for a task, which any session may have started, and returns its result as
 // [Session.CallTool] would. Cancelling ctx stops the waiting, and leaves the task running.
@@ -91,7 +105,10 @@ func (s *Session) runTask(ctx context.Context, op *operation, created wire.Objec
 	}
 	if op.started != nil {
 		op.started.ID = w.id
-		return wire.Result{}, errTaskStarted
+		return startedResult(w.id), nil
+	}
+	if op.observation != nil {
+		ctx = op.observation.ctx // the polls belong to the call
 	}
 	result, err := w.await(ctx, created)
 	if err == nil || w.ended {

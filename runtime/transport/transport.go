@@ -69,6 +69,10 @@ type Profile struct {
 	Exchanges bool
 	// Credentials says that the connection presents credentials.
 	Credentials bool
+	// Network is "pipe", "tcp" or the like, and Address the server's host and port. Either may be empty.
+	Network, Address string
+	// Unread, if set, reports whether the server has yet to read what was sent, as while a child starts.
+	Unread func() bool
 	// Redact, if set, masks the connection's secrets in text bound for an error or a log.
 	Redact func(string) string
 	// Stderr, if set, returns the end of the server's own log, to explain its silence.

@@ -89,6 +89,8 @@ func Open(cfg Config, scheme string) (*Link, error) {
 func (l *Link) Profile() transport.Profile {
 	return transport.Profile{
 		Credentials: l.authorizer != nil || len(l.header) > 0 || l.URL.RawQuery != "",
+		Network:     "tcp",
+		Address:     net.JoinHostPort(l.URL.Hostname(), port(l.URL)),
 		Redact:      l.Secrets.Text,
 	}
 }

@@ -21,6 +21,14 @@ func (e engine) CallTool(ctx context.Context, name string, args any, opts ...Cal
 
 // toolOutcome turns the end of a tool call, or of its task, into what the caller sees.
 func (s *Session) toolOutcome(op *operation, result wire.Result, err error) (*ToolResult, error) {
+	res, err := s.readToolResult(op, result, err)
+	if op.observation != nil {
+		op.observation.end(Outcome{Err: err, Result: res})
+	}
+	return res, err
+}
+
+func (s *Session) readToolResult(op *operation, result wire.Result, err error) (*ToolResult, error) {
 	if err != nil {
 		return nil, op.withAdvice(s.failure("calling tool %q: %w", op.name, err))
 	}
@@ -42,7 +50,7 @@ func (e engine) ReadResource(ctx context.Context, uri string, opts ...CallOption
 	op := &operation{name: uri}
 	if err = op.apply(opts); err == nil {
 		var result wire.Result
-		if result, err = e.converse(ctx, request{op: op, method: "resources/read", params: member("uri", uri)}); err == nil {
+		if result, err = e.converse(ctx, request{op: op, method: methodReadResource, params: member("uri", uri)}); err == nil {
 			res, err = resourceResultFrom(result)
 		}
 	}
@@ -54,7 +62,7 @@ func (e engine) ReadResource(ctx context.Context, uri string, opts ...CallOption
 
 func (e engine) GetPrompt(ctx context.Context, name string, args map[string]string, opts ...CallOption) (res *PromptResult, err error) {
 	op := &operation{name: name}
-	result, err := e.invoke(ctx, op, "prompts/get", args, opts)
+	result, err := e.invoke(ctx, op, methodGetPrompt, args, opts)
 	if err == nil {
 		res, err = promptResultFrom(result)
 	}
