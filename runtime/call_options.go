@@ -45,9 +45,22 @@ func ReadCallOptions(opts ...CallOption) (CallSettings, error) {
 type resultDecoder interface {
 	// DecodeResult takes what a call to tool has returned, and gives the error to return in place of err.
 	DecodeResult(tool string, res *ToolResult, err error) error
-	// Tolerate sends departures from the schema to logger instead of to the caller.
-	Tolerate(logger *slog.Logger)
+	// UseSession hands over what masks the session's secrets, and where a lenient session logs departures.
+	UseSession(secrets interface{ Mask(text string) string }, lenient *slog.Logger)
 }
+
+// configureDecoder gives a typed call's decoder the settings of s.
+func (s *Session) configureDecoder(decoder resultDecoder) {
+	var lenient *slog.Logger
+	if s.config.lenient {
+		lenient = s.config.logger
+	}
+	decoder.UseSession(sessionSecrets{s}, lenient)
+}
+
+type sessionSecrets struct{ session *Session }
+
+func (s sessionSecrets) Mask(text string) string { return s.session.failure("%s", text).Error() }
 
 // decoderIn returns the innermost typed call's decoder, or nil.
 func decoderIn(opts []CallOption) resultDecoder {

@@ -63,13 +63,19 @@ func findCaller[T any](c Caller) (found T, ok bool) {
 }
 
 // FindTool returns the definition of one of c's tools, or [ErrUnknownTool]. It reads the whole
-// listing each time, unless the [ToolLister] has a method like [Session.Tool], which it then calls.
-func FindTool(ctx context.Context, c Caller, name string) (Tool, error) {
+// listing each time, unless the [ToolLister] has a method like [Session.Tool], which it then
+// calls. The options are those of the call in question, whose headers may decide what is listed.
+func FindTool(ctx context.Context, c Caller, name string, opts ...CallOption) (Tool, error) {
 	lister := ListerOf(c)
 	if lister == nil {
 		return Tool{}, ErrCannotList
 	}
 	if index, ok := lister.(toolFinder); ok {
+		return index.Tool(ctx, name, opts...)
+	}
+	if index, ok := lister.(interface {
+		Tool(context.Context, string) (Tool, error)
+	}); ok {
 		return index.Tool(ctx, name)
 	}
 	for tool, err := range lister.Tools(ctx) {
@@ -81,15 +87,15 @@ func FindTool(ctx context.Context, c Caller, name string) (Tool, error) {
 }
 
 type toolFinder interface {
-	Tool(ctx context.Context, name string) (Tool, error)
+	Tool(ctx context.Context, name string, opts ...CallOption) (Tool, error)
 }
 
 // CallTool calls a tool with args, which must encode to a JSON object or be nil. It blocks until
 // the tool is done, also if the server runs it as a task or needs input from a handler, and
 // cancelling ctx cancels the tool. A tool that reports failure gives a [*ToolError] and no result.
 func (s *Session) CallTool(ctx context.Context, name string, args any, opts ...CallOption) (*ToolResult, error) {
-	if decoder := decoderIn(opts); decoder != nil && s.config.lenient {
-		decoder.Tolerate(s.config.logger)
+	if decoder := decoderIn(opts); decoder != nil {
+		s.configureDecoder(decoder)
 	}
 	return s.caller.CallTool(ctx, name, args, opts...)
 }

@@ -78,23 +78,36 @@ func newContent(kind ContentType, members wire.Object) Content {
 	return Content{kind, append(wire.Object{}.With("type", wire.String(string(kind))), members...)}
 }
 
-func contentFrom(members wire.Object) Content {
-	kind := members.Get("type")
-	if string(kind) == `"text"` { // spares nearly every call an allocation
-		return Content{ContentText, members}
+// contentFrom fails on a block whose data its methods would pass over.
+func contentFrom(members wire.Object) (Content, error) {
+	kind, text := members.Get("type"), members.Get("text")
+	// Comparing the JSON spares nearly every call an allocation. Some servers leave out the type of a text.
+	isText := string(kind) == `"text"` || !kind.Present() && text.Present()
+	switch {
+	case isText && text.Present() && text.Kind() != '"':
+		return Content{}, errors.New(`the "text" of a block is not a string`)
+	case isText:
+		return Content{ContentText, members}, nil
+	case kind.Kind() != '"':
+		return Content{}, errors.New(`a block has no "type"`)
 	}
-	return Content{ContentType(kind.Text()), members}
+	return Content{ContentType(kind.Text()), members}, nil
 }
 
-func contentsFrom(blocks []wire.Object) []Content {
-	if len(blocks) == 0 {
-		return nil
+// contentsFrom returns nil only for nil, since no content and an empty list differ.
+func contentsFrom(blocks []wire.Object) ([]Content, error) {
+	if blocks == nil {
+		return nil, nil
 	}
 	contents := make([]Content, len(blocks))
 	for i, block := range blocks {
-		contents[i] = contentFrom(block)
+		var err error
+		contents[i], err = contentFrom(block)
+		if err != nil {
+			return nil, fmt.Errorf("the server's content is malformed at index %d: %w", i, err)
+		}
 	}
-	return contents
+	return contents, nil
 }
 
 // Text returns the text of a text block, and "" for any other.
@@ -144,12 +157,20 @@ func (c Content) ToolUse() ToolUse {
 }
 
 // ToolResult returns the result in a [ContentToolResult] block and the ID of the [ToolUse]
-// that it answers. For any other block the result is nil.
+// that it answers. For any other block the result is nil, and for a malformed one it is an [ErrorResult].
 func (c Content) ToolResult() (useID string, result *ToolResult) {
 	if c.Type != ContentToolResult {
 		return "", nil
 	}
-	return c.members.Get("toolUseId").Text(), toolResultFrom(wire.Result{Object: c.members, Content: c.members.Get("content").Objects()})
+	useID = c.members.Get("toolUseId").Text()
+	blocks, err := c.members.Get("content").List()
+	if err == nil {
+		result, err = readToolResult(wire.Result{Object: c.members, Content: append([]wire.Object{}, blocks...)})
+	}
+	if err != nil {
+		return useID, ErrorResult(err.Error())
+	}
+	return useID, result
 }
 
 // Equal reports whether two blocks have the same members, spelled and ordered alike.
@@ -176,8 +197,11 @@ func (c *Content) UnmarshalJSON(data []byte) error {
 	if members == nil {
 		return errors.New("a content block must be a JSON object")
 	}
-	*c = contentFrom(members)
-	return nil
+	content, err := contentFrom(members)
+	if err == nil {
+		*c = content
+	}
+	return err
 }
 
 // joinText returns the text blocks joined by newlines.

@@ -82,5 +82,5 @@ func (c ToolCall) Proceed(ctx context.Context) (*ToolResult, error) {
 
 // Definition returns the server's description of the tool, as [FindTool] does.
 func (c ToolCall) Definition(ctx context.Context) (Tool, error) {
-	return FindTool(ctx, c.next, c.Name)
+	return FindTool(ctx, c.next, c.Name, c.Options...)
 }

@@ -2,6 +2,8 @@ package runtime
 
 import (
 	"encoding/json"
+	"errors"
+	"fmt"
 
 	"github.com/mcpgen/mcpgen/runtime/internal/wire"
 )
@@ -42,22 +44,40 @@ func promptResultFrom(r wire.Result) (*PromptResult, error) {
 	if err != nil {
 		return nil, err
 	}
+	if messages == nil {
+		if err := checkEmpty(r.Object, "messages", "description"); err != nil {
+			return nil, err
+		}
+	}
 	result := &PromptResult{Description: r.Get("description").Text(), Meta: r.Get("_meta").Raw()}
-	for _, m := range messages {
-		for _, content := range messageContents(m.Get("content")) {
+	for i, m := range messages {
+		contents, err := readMessageContent(m.Get("content"))
+		if err != nil {
+			return nil, fmt.Errorf("message %d: %w", i+1, err)
+		}
+		for _, content := range contents {
 			result.Messages = append(result.Messages, PromptMessage{Role(m.Get("role").Text()), content})
 		}
 	}
 	return result, nil
 }
 
-// messageContents reads a message's content: a block, a list of blocks, or the bare string of a lax server.
-func messageContents(v wire.Value) []Content {
+// readMessageContent reads a message's content: a block, a list of blocks, or the bare string of a lax server.
+func readMessageContent(v wire.Value) ([]Content, error) {
 	switch v.Kind() {
 	case '{':
-		return []Content{contentFrom(v.Object())}
+		return contentsFrom([]wire.Object{v.Object()})
 	case '"':
-		return []Content{TextContent(v.Text())}
+		return []Content{TextContent(v.Text())}, nil
 	}
-	return contentsFrom(v.Objects())
+	blocks, err := v.List()
+	if err != nil || blocks == nil {
+		return nil, errors.New("the server's content is neither a block nor a list of blocks")
+	}
+	return contentsFrom(blocks)
+}
+
+func messageContents(v wire.Value) []Content {
+	contents, _ := readMessageContent(v)
+	return contents
 }

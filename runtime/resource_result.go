@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"strings"
 
+	"github.com/mcpgen/mcpgen/internal/jsonscan"
+	"github.com/mcpgen/mcpgen/internal/reply"
 	"github.com/mcpgen/mcpgen/runtime/codec"
 	"github.com/mcpgen/mcpgen/runtime/internal/wire"
 )
@@ -28,19 +30,42 @@ func (r ResourceResult) Text() string {
 	return strings.Join(texts, "\n")
 }
 
-// Decode stores the JSON in the resource's text in v, which must be a pointer.
+// Decode stores the JSON in the resource's text in v, which must be a pointer. A part or a line for
+// each row fills a slice. Unlike [ToolResult.Decode], it takes a document as it stands, with any wrapper.
 func (r ResourceResult) Decode(v any) error {
-	data := wire.Parse([]byte(r.Text()))
-	if data == nil {
-		return errors.New("the resource's text is not JSON; read it with Text")
+	text := []byte(r.Text())
+	if len(r.Contents) == 1 && jsonscan.Valid(text) {
+		return codec.Unmarshal(text, v)
 	}
-	return codec.Unmarshal(data, v)
+	return decodeReply(reply.Reply{Content: resourceParts(r.Contents)}, v)
+}
+
+// resourceParts is a resource's contents, as the reader of replies sees them.
+type resourceParts []ResourceContents
+
+func (p resourceParts) Len() int { return len(p) }
+
+func (p resourceParts) Block(i int) reply.Block {
+	return reply.Block{Type: string(ContentResource), Text: p[i].readable()}
+}
+
+// readable returns the text, or a blob that is said to be JSON.
+func (c ResourceContents) readable() []byte {
+	if c.Blob != nil && strings.Contains(c.MIMEType, "json") {
+		return c.Blob
+	}
+	return []byte(c.Text)
 }
 
 func resourceResultFrom(r wire.Result) (*ResourceResult, error) {
 	parts, err := r.List("contents")
 	if err != nil {
 		return nil, err
+	}
+	if parts == nil {
+		if err := checkEmpty(r.Object, "contents"); err != nil {
+			return nil, err
+		}
 	}
 	result := &ResourceResult{Meta: r.Get("_meta").Raw()}
 	for _, members := range parts {
@@ -69,9 +94,13 @@ func resourceContentsFrom(o wire.Object) (ResourceContents, error) {
 		Text:     o.Get("text").Text(),
 		Meta:     o.Get("_meta").Raw(),
 	}
+	if text := o.Get("text"); text.Present() && text.Kind() != '"' {
+		return c, errors.New(`the "text" of the server's resource is not a string`)
+	}
 	if blob := o.Get("blob"); blob.Present() && c.Text == "" {
 		var err error
-		if c.Blob, err = blob.Bytes(); err != nil {
+		c.Blob, err = blob.Bytes()
+		if err != nil {
 			return c, fmt.Errorf("the server's blob is not base64: %w", err)
 		}
 	}
@@ -96,6 +125,10 @@ func (c ResourceContents) MarshalJSON() ([]byte, error) { return c.members().JSO
 
 // UnmarshalJSON reads the protocol's text or blob contents.
 func (c *ResourceContents) UnmarshalJSON(data []byte) (err error) {
-	*c, err = resourceContentsFrom(wire.Parse(bytes.Clone(data)).Object())
+	members := wire.Parse(bytes.Clone(data)).Object()
+	if members == nil {
+		return errors.New("a resource's contents must be a JSON object")
+	}
+	*c, err = resourceContentsFrom(members)
 	return err
 }

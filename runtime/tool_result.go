@@ -4,11 +4,11 @@ import (
 	"cmp"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"reflect"
 	"slices"
-	"strings"
 
-	"github.com/mcpgen/mcpgen/internal/wrapper"
+	"github.com/mcpgen/mcpgen/internal/reply"
 	"github.com/mcpgen/mcpgen/runtime/codec"
 	"github.com/mcpgen/mcpgen/runtime/internal/wire"
 )
@@ -45,92 +45,106 @@ func JSONResult(v any) (*ToolResult, error) {
 }
 
 func toolResultFrom(r wire.Result) *ToolResult {
-	return &ToolResult{
-		Content:    contentsFrom(r.Content),
+	res, _ := readToolResult(r)
+	return cmp.Or(res, new(ToolResult))
+}
+
+// readToolResult fails on a result that would otherwise pass for an empty or a successful one.
+func readToolResult(r wire.Result) (*ToolResult, error) {
+	content, err := contentsFrom(r.Content)
+	if err != nil {
+		return nil, err
+	}
+	isError := r.Get("isError")
+	if kind := isError.Kind(); isError.Present() && kind != 't' && kind != 'f' {
+		return nil, errors.New(`the server's "isError" is neither true nor false`)
+	}
+	res := &ToolResult{
+		Content:    content,
 		Structured: r.Get("structuredContent").Raw(),
-		IsError:    r.Get("isError").Bool(),
+		IsError:    isError.Bool(),
 		Meta:       r.Get("_meta").Raw(),
 	}
+	if content == nil && res.Structured == nil && !res.IsError {
+		return res, checkEmpty(r.Object, "content", "structuredContent", "isError")
+	}
+	return res, nil
+}
+
+// checkEmpty makes sure that a result without its main member does not hold its data under another name.
+func checkEmpty(result wire.Object, main string, others ...string) error {
+	known := append([]string{main, "_meta", "resultType", "ttlMs", "cacheScope"}, others...)
+	for _, m := range result {
+		if m.Value.Present() && !slices.Contains(known, string(m.Key)) {
+			return fmt.Errorf("the server's result has no %q, but has %.100q, which the protocol does not define", main, m.Key)
+		}
+	}
+	return nil
 }
 
 // Text returns the text blocks, joined by newlines.
 func (r ToolResult) Text() string { return wire.Freeze(joinText(r.Content)) }
 
-var errNoJSON = errors.New("the result holds no structured content and no JSON text; read it with Text")
-
-// Decode stores the result's JSON in v, which must be a pointer. That JSON is the structured
-// content, or else the text; several text blocks of JSON make an array.
+// Decode stores the result's JSON in v, which must be a pointer.
 //
-// Servers often wrap their real result. Decode looks inside a lone string member that holds
-// JSON, and inside a lone "result" member, unless v is a struct with a field for that member.
+// That JSON is the structured content, or else it is in the text or an embedded resource: the whole
+// of it, in a Markdown fence, between tags or after a label. Rows that come as a block or a line for
+// each fill a slice, however many there are. Decode looks inside a lone string member that holds
+// JSON, and inside a lone "result" member, unless v has a field for that member.
+//
+// It is an error if a part cannot be read, if there are two ways to read the result, or if it reports
+// a failure and has none of v's fields. The error does not quote the server: [ToolResult.Text] has its words.
 func (r ToolResult) Decode(v any) error {
-	data := wire.Value(r.payload())
-	if data == nil {
-		return errNoJSON
+	source := reply.Reply{Structured: r.Structured, Failed: r.IsError}
+	if r.Content != nil {
+		source.Content = replyContent(r.Content)
 	}
-	if inner := unwrap(data, v); inner != nil {
-		data = inner
+	if reader, ok := v.(reply.Reader); ok {
+		return reader.Read(source)
 	}
-	return codec.Unmarshal(data, v)
+	return decodeReply(source, v)
 }
 
-// unwrap returns the JSON inside a wrapper for which target has no place, or nil.
-func unwrap(data wire.Value, target any) wire.Value {
-	lone, ok := wrapper.Lone(data)
-	pointer := reflect.ValueOf(target)
-	if !ok || pointer.Kind() != reflect.Pointer {
-		return nil
+// decodeReply stores a reply's JSON in a variable of the user's.
+func decodeReply(source reply.Reply, v any) error {
+	pointer := reflect.ValueOf(v)
+	if pointer.Kind() != reflect.Pointer || pointer.IsNil() {
+		return &json.InvalidUnmarshalError{Type: reflect.TypeOf(v)}
 	}
-	want := pointer.Type().Elem()
-	if want.Kind() == reflect.String {
-		return lone.Value
+	err := source.Read(variable{v})
+	if _, unread := errors.AsType[*reply.Error](err); unread {
+		return fmt.Errorf("%w; read it with Text", err)
 	}
-	if hasPlaceFor(want, lone.Name) {
-		return nil
-	}
-	if quoted := lone.Quoted(); quoted != nil {
-		return quoted
-	}
-	if lone.Name != wrapper.Result || want.Kind() == reflect.Interface || want.Kind() == reflect.Map {
-		return nil
-	}
-	return lone.Value
+	return err
 }
 
-func hasPlaceFor(t reflect.Type, key string) bool {
-	for t.Kind() == reflect.Pointer {
-		t = t.Elem()
+// A variable is the pointer given to Decode, as the reader of replies sees it.
+type variable struct{ pointer any }
+
+func (v variable) Type() reflect.Type      { return reflect.TypeOf(v.pointer).Elem() }
+func (variable) Origin() reply.Origin      { return reply.Chosen }
+func (v variable) Store(data []byte) error { return codec.Unmarshal(data, v.pointer) }
+
+func (v variable) Fit(data []byte) reply.Fit {
+	if codec.Unmarshal(data, reflect.New(v.Type()).Interface()) != nil {
+		return reply.Misfit
 	}
-	if t.Kind() != reflect.Struct {
-		return t == reflect.TypeFor[json.RawMessage]()
-	}
-	return slices.ContainsFunc(reflect.VisibleFields(t), func(field reflect.StructField) bool {
-		name, _, _ := strings.Cut(field.Tag.Get("json"), ",")
-		return strings.EqualFold(cmp.Or(name, field.Name), key)
-	})
+	return reply.Whole
 }
 
-// payload returns the structured content, else the JSON in the text, else nil.
-func (r *ToolResult) payload() []byte {
-	if wire.Value(r.Structured).Present() {
-		return r.Structured
+// replyContent is a result's blocks, as the reader of replies sees them.
+type replyContent []Content
+
+func (c replyContent) Len() int { return len(c) }
+
+func (c replyContent) Block(i int) reply.Block {
+	block := reply.Block{Type: string(c[i].Type)}
+	switch c[i].Type {
+	case ContentText:
+		block.Text = c[i].members.Get("text").AppendText(nil)
+	case ContentResource:
+		resource, _ := c[i].Resource() // the reader reports a block that has no text
+		block.Text = resource.readable()
 	}
-	var values []wire.Value
-	for i := range r.Content {
-		if v := wire.Parse(joinText(r.Content[i : i+1])); v != nil {
-			values = append(values, v)
-		}
-	}
-	switch len(values) {
-	case 0:
-		return r.Structured
-	case 1:
-		return values[0]
-	}
-	list := []byte{'['}
-	for _, v := range values {
-		list = append(append(list, v...), ',')
-	}
-	list[len(list)-1] = ']'
-	return list
+	return block
 }

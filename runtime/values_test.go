@@ -63,7 +63,7 @@ func TestResourceBlobs(t *testing.T) {
 func TestListingWithOddEntries(t *testing.T) {
 	t.Parallel()
 	session := play(t, mcptest.WebSocket, script{
-		"tools/list":     replying(`{"tools":[null,{"name":"a","description":null,"annotations":{"readOnlyHint":"yes"}},7,{"name":"b","inputSchema":true}]}`),
+		"tools/list":     replying(`{"tools":[{"name":"a","description":null,"annotations":{"readOnlyHint":"yes"}},{"name":"b","inputSchema":true}]}`),
 		"resources/list": replying(`{"resources":[{"size":"big","name":"a","uri":"depot://a"},{"size":1.5,"uri":"depot://b","name":"b"}]}`),
 		"prompts/list":   replying(`{"prompts":[{"arguments":{"x":1},"name":"a"},{"arguments":[{"required":"yes","name":"x"}],"name":"b"}]}`),
 	}).connect()

@@ -1,144 +1,150 @@
 package codec
 
 import (
-	"cmp"
+	"encoding/json"
+	"errors"
 	"reflect"
-	"slices"
 
-	"github.com/mcpgen/mcpgen/internal/wrapper"
+	"github.com/mcpgen/mcpgen/internal/jsonpointer"
+	"github.com/mcpgen/mcpgen/internal/jsonscan"
+	"github.com/mcpgen/mcpgen/internal/reply"
 )
 
 // An Output says where a tool's typed output sits in its result.
 type Output struct {
 	// Slot receives the output.
 	Slot Slot
-	// Member, if set, is the lone member of the structured content that wraps the output.
+	// Member, if set, is the member of the structured content that wraps the output.
 	Member string
 	// Quoted means that the member is a string, and the output is the JSON inside it.
 	Quoted bool
 	// TextMember, if set, is the lone string member of the structured content,
 	// which the result's text stands in for.
 	TextMember string
-	// Undeclared means that the server gives no schema, so the output may or
-	// may not come inside a lone member.
+	// Undeclared means that the type was learned or bound, and not declared by the server.
 	Undeclared bool
 }
 
-// Decode reads structured content into the output.
-func (o Output) Decode(structured []byte) error {
-	if o.Member == "" {
-		return o.decodeBare(structured)
+// Read decodes a reply into the output. It is called by ToolResult.Decode.
+func (o *Output) Read(r reply.Reply) error {
+	r.Wrapper = o.Member
+	_, isString := o.Slot.target.(*string)
+	switch hasStructured := len(r.Structured) > 0 && string(r.Structured) != "null"; {
+	case hasStructured && o.Member != "":
+		return o.readMember(r)
+	case hasStructured:
+		return r.Read((*outputTarget)(o))
+	case o.TextMember != "", isString && o.Undeclared:
+		return o.readText(r)
 	}
-	if !o.Quoted {
-		return decode(structured, o.wrap(o.Slot))
-	}
-	var inner string
-	if err := decode(structured, o.wrap(Value(&inner, String))); err != nil {
-		return err
-	}
-	return decodeSlot([]byte(inner), o.Slot)
+	return r.Read((*outputTarget)(o))
 }
 
-// decodeBare also looks inside the wrappers that servers add unannounced: a
-// lone "result", since structured content had to be an object, or a lone string.
-func (o Output) decodeBare(data []byte) error {
-	kind := o.value().Kind()
-	if !o.Undeclared && (kind == reflect.Struct || kind == reflect.Map || kind == reflect.Interface) {
-		return decodeSlot(data, o.Slot)
-	}
-	lone, ok := wrapper.Lone(data)
-	if !ok {
-		return decodeSlot(data, o.Slot)
-	}
-	c := Coder{decoding: true, data: data}
-	// A type of the user's own reports no dropped members, but stays zero.
-	if _, fits := c.try(o.Slot); fits && !reflect.Indirect(o.value()).IsZero() {
-		return decodeSlot(data, o.Slot)
-	}
-	o.value().SetZero()
-	if inner := lone.Quoted(); inner != nil {
-		data = inner
-	} else if lone.Name == wrapper.Result {
-		data = lone.Value
-	}
-	return decodeSlot(data, o.Slot)
-}
-
-// DecodeText reads the output from a result that has no structured content:
-// text returns all its text, and found is the JSON in that text, if any. A
-// server that wraps its output may write the text with or without the wrapper.
-func (o Output) DecodeText(text func() string, found []byte) error {
-	if o.isWrapped(found) {
-		return o.Decode(found)
-	}
-	if o.TextMember != "" {
-		structured, _ := Append(nil, map[string]any{o.TextMember: text()}) // a string always encodes
-		return o.Decode(structured)
-	}
-	if p, ok := o.Slot.target.(*string); ok && o.Undeclared {
-		*p = text()
-		return nil
-	}
-	// Some servers write a list as one text block for each item, so a list of
-	// one or none does not look like a list.
-	isList := o.value().Kind() == reflect.Slice
+// readMember reads structured content that wraps the output, as its schema declares.
+func (o *Output) readMember(r reply.Reply) error {
+	value := reply.Member(r.Structured, o.Member)
+	isLearned := o.Quoted || o.Undeclared
 	switch {
-	case found == nil && isList && text() == "":
-		return nil
-	case found == nil:
-		return &DecodeError{Problems: []Problem{{Message: "it has neither structured content nor JSON in its text"}}}
+	case value == nil && isLearned:
+		return r.Read((*outputTarget)(o))
+	case value == nil:
+		return under(o.Member, &DecodeError{Problems: []Problem{{Message: "required, but missing"}}})
+	case o.Quoted && value[0] == '"':
+		return reply.Reply{Content: reply.Text(jsonscan.AppendText(nil, value))}.Read((*outputTarget)(o))
+	case isLearned:
+		return reply.Reply{Structured: value}.Read((*outputTarget)(o))
 	}
-	err := o.decodeBare(found)
-	if err != nil && isList && found[0] != '[' {
-		c := Coder{decoding: true, data: slices.Concat([]byte("["), found, []byte("]"))}
-		if f, fits := c.try(o.Slot); fits && len(f.dropped) == 0 {
-			return nil
+	return under(o.Member, decodeSlot(value, o.Slot))
+}
+
+// under puts the problems of a DecodeError under a member.
+func under(member string, err error) error {
+	if departure, ok := errors.AsType[*DecodeError](err); ok {
+		for i := range departure.Problems {
+			departure.Problems[i].Path = "/" + jsonpointer.Escape(member) + departure.Problems[i].Path
 		}
-		return o.decodeBare(found)
 	}
 	return err
 }
 
-// isWrapped reports whether data has the wrapper that the output's schema declares.
-func (o Output) isWrapped(data []byte) bool {
-	name := cmp.Or(o.Member, o.TextMember)
-	if name == "" {
-		return false
-	}
-	lone, ok := wrapper.Lone(data)
-	wantsString := o.Quoted || o.TextMember != ""
-	return ok && lone.Name == name && (lone.IsString() || !wantsString)
-}
-
-func (o Output) value() reflect.Value { return reflect.ValueOf(o.Slot.target).Elem() }
-
-// Encode returns the structured content that holds the output.
-func (o Output) Encode() ([]byte, error) {
-	if !o.Quoted {
-		return Encode(o.wrap(o.Slot))
-	}
-	inner, err := Encode(Output{}.wrap(o.Slot))
+// readText fills an output that is only a string, from a result that has no structured content.
+// A server that wraps the string may write its text with or without the wrapper.
+func (o *Output) readText(r reply.Reply) error {
+	text, err := r.Text()
 	if err != nil {
-		return nil, err
+		return err
 	}
-	return Encode(o.wrap(Value(new(string(inner)), String)))
+	if target, isString := o.Slot.target.(*string); isString && o.TextMember == "" {
+		*target = string(text)
+		return nil
+	}
+	if wrapped := reply.LoneMember(text, o.TextMember); wrapped != nil && wrapped[0] == '"' {
+		return o.Read(reply.Reply{Structured: text})
+	}
+	structured, _ := Append(nil, map[string]any{o.TextMember: string(text)}) // a string always encodes
+	return o.Read(reply.Reply{Structured: structured})
 }
+
+// An outputTarget is an Output as the reader of replies sees it.
+type outputTarget Output
+
+func (t *outputTarget) Type() reflect.Type { return (*Output)(t).value().Type() }
+
+func (t *outputTarget) Origin() reply.Origin {
+	if t.Undeclared || t.Quoted {
+		return reply.Learned
+	}
+	return reply.Declared
+}
+
+func (t *outputTarget) Store(data []byte) error {
+	(*Output)(t).Reset()
+	return decodeSlot(data, t.Slot)
+}
+
+func (t *outputTarget) Fit(data []byte) reply.Fit {
+	o := (*Output)(t)
+	defer o.Reset()
+	fits, dropsMembers := tryDecoding(data, t.Slot)
+	// A type of the user's own reports no dropped members, but stays zero.
+	decoded := reflect.Indirect(o.value())
+	switch {
+	case !fits:
+		return reply.Misfit
+	case dropsMembers, !decoded.IsValid(), decoded.IsZero():
+		return reply.DropsMembers
+	}
+	return reply.Whole
+}
+
+func (o *Output) value() reflect.Value { return reflect.ValueOf(o.Slot.target).Elem() }
 
 // Reset sets the output to its type's zero value.
-func (o Output) Reset() { o.value().SetZero() }
+func (o *Output) Reset() { o.value().SetZero() }
 
 // IsZero reports whether the output holds its type's zero value.
-func (o Output) IsZero() bool { return o.value().IsZero() }
+func (o *Output) IsZero() bool { return o.value().IsZero() }
 
-func (o Output) wrap(s Slot) func(*Coder) {
-	return func(c *Coder) {
-		if o.Member == "" {
-			c.Value(s)
-		} else {
-			c.Object(Required(o.Member, s))
-		}
+// Encode returns the structured content that holds the output.
+func (o *Output) Encode() ([]byte, error) {
+	data, err := encodeSlot(o.Slot)
+	if err != nil || o.Member == "" {
+		return data, err
 	}
+	var value any = json.RawMessage(data)
+	if o.Quoted {
+		value = string(data)
+	}
+	return Append(nil, map[string]any{o.Member: value})
 }
+
+func tryDecoding(data []byte, s Slot) (fits, dropsMembers bool) {
+	c := Coder{decoding: true, data: data}
+	f, fits := c.try(s)
+	return fits, len(f.dropped) > 0
+}
+
+func encodeSlot(s Slot) ([]byte, error) { return Encode(func(c *Coder) { c.Value(s) }) }
 
 func decodeSlot(data []byte, s Slot) error {
 	return decode(data, func(c *Coder) { c.Value(s) })

@@ -13,7 +13,7 @@ import (
 )
 
 // CallPrompt is the body of each generated prompt method.
-func CallPrompt(ctx context.Context, c runtime.Caller, name string, params codec.Encoder, opts ...runtime.CallOption) (*runtime.PromptResult, error) {
+func CallPrompt(ctx context.Context, c runtime.Caller, name string, params any, opts ...runtime.CallOption) (*runtime.PromptResult, error) {
 	values, err := argumentValues(params)
 	if err != nil {
 		return nil, fmt.Errorf("prompt %q: %w", name, err)
@@ -23,7 +23,7 @@ func CallPrompt(ctx context.Context, c runtime.Caller, name string, params codec
 
 // ReadTemplate is the body of each generated resource template method. It
 // expands the template as RFC 6570 says, and reads that resource.
-func ReadTemplate(ctx context.Context, c runtime.Caller, template string, params codec.Encoder, opts ...runtime.CallOption) (*runtime.ResourceResult, error) {
+func ReadTemplate(ctx context.Context, c runtime.Caller, template string, params any, opts ...runtime.CallOption) (*runtime.ResourceResult, error) {
 	parsed, err := uritemplate.Parse(template)
 	var values map[string][]string
 	if err == nil {
@@ -39,14 +39,14 @@ func ReadTemplate(ctx context.Context, c runtime.Caller, template string, params
 type (
 	expansion struct {
 		template string
-		params   codec.Encoder
+		params   any
 	}
 	expansionKey struct{}
 )
 
 // CompleteArgument is the body of each generated completion method. The
 // arguments that params sets become the request's Context.
-func CompleteArgument(ctx context.Context, c runtime.Caller, req runtime.CompleteRequest, params codec.Encoder, opts ...runtime.CallOption) (*runtime.Completion, error) {
+func CompleteArgument(ctx context.Context, c runtime.Caller, req runtime.CompleteRequest, params any, opts ...runtime.CallOption) (*runtime.Completion, error) {
 	session := runtime.SessionOf(c)
 	if session == nil {
 		return nil, errors.New("completion needs a client with a session, and this one has none")
@@ -61,7 +61,7 @@ func CompleteArgument(ctx context.Context, c runtime.Caller, req runtime.Complet
 }
 
 // argumentValues returns the strings, and lists of strings, that params sets.
-func argumentValues(params codec.Encoder) (map[string][]string, error) {
+func argumentValues(params any) (map[string][]string, error) {
 	var members map[string]any
 	if err := recode(params, &members); err != nil {
 		return nil, err

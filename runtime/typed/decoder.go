@@ -6,6 +6,8 @@ import (
 	"slices"
 	"sync"
 
+	"github.com/mcpgen/mcpgen/internal/redact"
+	"github.com/mcpgen/mcpgen/internal/reply"
 	"github.com/mcpgen/mcpgen/runtime"
 	"github.com/mcpgen/mcpgen/runtime/codec"
 )
@@ -24,19 +26,22 @@ type decoder struct {
 
 	// mu guards the rest and the output, as an interceptor may proceed from several goroutines.
 	mu       sync.Mutex
+	secrets  interface{ Mask(text string) string }
 	lenient  *slog.Logger
 	finished bool
 	// source is a copy of the result that the output was last decoded from, and departure what was wrong with it.
 	decoded   bool
 	source    runtime.ToolResult
 	departure error
+	// failed says that the reply was really a failure, which no leniency excuses.
+	failed bool
 }
 
-// Tolerate is called by a session that has WithLenientOutput.
-func (d *decoder) Tolerate(logger *slog.Logger) {
+// UseSession is called by the session, before any interceptor.
+func (d *decoder) UseSession(secrets interface{ Mask(text string) string }, lenient *slog.Logger) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
-	d.lenient = logger
+	d.secrets, d.lenient = secrets, lenient
 }
 
 // DecodeResult is called by the session and beneath each interceptor.
@@ -88,14 +93,41 @@ func (d *decoder) read(res *runtime.ToolResult) {
 	}
 	d.decoded = true
 	d.source = runtime.ToolResult{Content: slices.Clone(res.Content), Structured: res.Structured}
-	d.departure = readOutput(d.tool, res, d.output)
+	d.departure, d.failed = nil, false
+	if err := res.Decode(&d.output); err != nil {
+		d.departure = d.explain(err)
+	}
+}
+
+// explain turns any error of reading into a DecodeError.
+func (d *decoder) explain(err error) *runtime.DecodeError {
+	departure, ok := errors.AsType[*runtime.DecodeError](err)
+	if !ok {
+		message := err.Error()
+		if unread, ok := errors.AsType[*reply.Error](err); ok {
+			message = unread.Quoting(d.mask)
+			d.failed = d.output.Undeclared || d.output.Quoted
+			d.output.Reset()
+		}
+		departure = &runtime.DecodeError{Problems: []codec.Problem{{Message: message}}}
+	}
+	departure.Tool = d.tool
+	return departure
+}
+
+func (d *decoder) mask(text string) string {
+	if d.secrets != nil {
+		text = d.secrets.Mask(text)
+	}
+	return redact.Text(text)
 }
 
 // holds reports whether the output was decoded from a result like res.
 func (d *decoder) holds(res *runtime.ToolResult) bool {
 	return d.decoded &&
+		(d.source.Content == nil) == (res.Content == nil) &&
 		string(d.source.Structured) == string(res.Structured) &&
 		slices.EqualFunc(d.source.Content, res.Content, runtime.Content.Equal)
 }
 
-func (d *decoder) tolerated() bool { return d.lenient != nil && d.departure != nil }
+func (d *decoder) tolerated() bool { return d.lenient != nil && d.departure != nil && !d.failed }
