@@ -3,6 +3,7 @@ package runtime
 import (
 	"context"
 	"errors"
+	"reflect"
 	"slices"
 
 	"github.com/mcpgen/mcpgen/runtime/internal/httplink"
@@ -59,7 +60,7 @@ func (f toolFilter) allows(name string) bool {
 // a token that you obtained yourself. Package config uses it for an entry's OAuth settings.
 func WithLoginLimits(limits transport.LoginLimits) HTTPOption {
 	return httpOption(func(c *httplink.Config) {
-		if authorizer, ok := c.Authorizer.(transport.LimitedAuthorizer); ok {
+		if authorizer, ok := c.Authorizer.(transport.LimitedAuthorizer); ok && !reflect.ValueOf(limits).IsZero() {
 			c.Authorizer = authorizer.Limit(limits)
 		}
 	})

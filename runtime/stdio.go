@@ -38,6 +38,11 @@ func WithInheritedEnv() StdioOption {
 	return stdioOption(func(t *stdio.Transport) { t.InheritEnv = true })
 }
 
+// WithoutEnv keeps the named variables of this process from the child, whatever else it inherits.
+func WithoutEnv(names ...string) StdioOption {
+	return stdioOption(func(t *stdio.Transport) { t.Withheld = append(t.Withheld, names...) })
+}
+
 // WithDir sets the child's working folder. The default is this process's.
 func WithDir(dir string) StdioOption {
 	return stdioOption(func(t *stdio.Transport) { t.Dir = dir })

@@ -5,65 +5,83 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"reflect"
+	"maps"
+	"os"
+	"slices"
 	"strings"
+
+	"github.com/mcpgen/mcpgen/runtime/transport"
 )
 
-var errNoList = errors.New(`no "mcpServers" or "servers" object; put the servers in one, by name`)
-
-// fields is an entry as written. Other members belong to the editor.
+// fields is an entry as written, in any editor's spelling. Other members belong to the editor.
 type fields struct {
-	Type    string             `json:"type"`
-	Command string             `json:"command"`
-	Args    []scalar           `json:"args"`
-	Env     map[string]*scalar `json:"env"`
-	EnvFile string             `json:"envFile"`
-	Cwd     string             `json:"cwd"`
-	URL     string             `json:"url"`
-	Headers map[string]scalar  `json:"headers"`
+	onOff
+	Type string `json:"type"`
+
+	Command     textOrList         `json:"command"` // a list in opencode
+	Args        []scalar           `json:"args"`
+	Env         map[string]*scalar `json:"env"`
+	Environment map[string]*scalar `json:"environment"` // opencode
+	EnvVars     []string           `json:"env_vars"`    // Codex
+	EnvFile     string             `json:"envFile"`
+	Cwd         string             `json:"cwd"`
+
+	URL            string            `json:"url"`
+	HTTPURL        string            `json:"httpUrl"`   // Gemini CLI
+	ServerURL      string            `json:"serverUrl"` // Windsurf
+	BaseURL        string            `json:"baseUrl"`   // mcporter
+	Headers        map[string]scalar `json:"headers"`
+	HTTPHeaders    map[string]scalar `json:"http_headers"` // Codex, as are the next two
+	EnvHeaders     map[string]string `json:"env_http_headers"`
+	BearerVariable string            `json:"bearer_token_env_var"`
+
+	OAuth  ifObject[oauthFields] `json:"oauth"`
+	Auth   ifObject[oauthFields] `json:"auth"`   // Cursor
+	Scopes textOrList            `json:"scopes"` // Codex
+
+	IncludeTools       []string `json:"includeTools"` // Gemini CLI
+	ExcludeTools       []string `json:"excludeTools"`
+	DisabledTools      []string `json:"disabledTools"` // Windsurf, Roo
+	CodexEnabledTools  []string `json:"enabled_tools"`
+	CodexDisabledTools []string `json:"disabled_tools"`
 
 	// Ignoring these two would start a server otherwise than its entry says.
 	SandboxEnabled bool   `json:"sandboxEnabled"`
 	HeadersHelper  string `json:"headersHelper"`
 }
 
-// scalar is a string, or a number or boolean that stands for its own text.
-type scalar string
-
-func (s *scalar) UnmarshalJSON(data []byte) error {
-	if strings.IndexByte(`"{[`, data[0]) >= 0 {
-		return json.Unmarshal(data, (*string)(s))
-	}
-	if string(data) != "null" {
-		*s = scalar(data)
-	}
-	return nil
+type oauthFields struct {
+	Scopes             textOrList `json:"scopes"`
+	Scope              textOrList `json:"scope"` // opencode
+	ClientID           string     `json:"clientId"`
+	ClientSecret       string     `json:"clientSecret"`
+	CursorClientID     string     `json:"client_id"`
+	CursorClientSecret string     `json:"client_secret"`
+	RedirectURI        string     `json:"redirectUri"`  // Gemini CLI, opencode
+	CallbackPort       scalar     `json:"callbackPort"` // Claude Code
 }
 
-// decode words a wrong type for the file's author, and quotes no value.
-func decode(data []byte, v any) error {
-	err := json.Unmarshal(data, v)
-	wrong, isWrong := errors.AsType[*json.UnmarshalTypeError](err)
-	if !isWrong {
-		return err
-	}
-	kinds := map[reflect.Kind]string{reflect.String: "a string", reflect.Slice: "a list", reflect.Bool: "true or false"}
-	want := cmp.Or(kinds[wrong.Type.Kind()], "an object")
-	got, _, _ := strings.Cut(wrong.Value, " ")
-	if wrong.Field == "" {
-		return fmt.Errorf("found a JSON %s; want %s", got, want)
-	}
-	return fmt.Errorf("%q holds a JSON %s; want %s", strings.TrimPrefix(wrong.Field, "section."), got, want)
+func (f *fields) url() string { return cmp.Or(f.HTTPURL, f.URL, f.ServerURL, f.BaseURL) }
+
+func (f *fields) hasCommand() bool { return f.Command.text != "" || len(f.Command.list) > 0 }
+
+// looksLikeEntry tells a server from the settings around it.
+func looksLikeEntry(raw json.RawMessage) bool {
+	var written fields
+	_ = json.Unmarshal(raw, &written) // a mistake in it is reported when the server is asked for
+	return written.hasCommand() || written.url() != "" || written.Type != ""
 }
 
 var typeNames = map[string]Type{
-	"": Detect, "stdio": Stdio, "local": Stdio, "sse": SSE, "ws": WebSocket, "websocket": WebSocket,
-	"http": StreamableHTTP, "streamable-http": StreamableHTTP, "streamable_http": StreamableHTTP, "streamablehttp": StreamableHTTP,
+	"": Detect, "remote": Detect, "stdio": Stdio, "local": Stdio, "sse": SSE, "ws": WebSocket, "websocket": WebSocket,
+	"http": StreamableHTTP, "streamable-http": StreamableHTTP, "streamable_http": StreamableHTTP,
+	"streamablehttp": StreamableHTTP,
 }
 
 // check returns the entry's type, if its fields suit it.
 func (f *fields) check() (Type, error) {
 	kind, known := typeNames[strings.ToLower(f.Type)]
+	untyped, hasURL := f.Type == "", f.url() != ""
 	switch {
 	case !known:
 		return "", fmt.Errorf(`"type" is %q; want "stdio", "http", "sse" or "ws"`, f.Type)
@@ -71,21 +89,27 @@ func (f *fields) check() (Type, error) {
 		return "", errors.New(`"sandboxEnabled" is set, and mcpgen has no sandbox; remove it to run the server without one`)
 	case f.HeadersHelper != "":
 		return "", errors.New(`"headersHelper" is not supported; use "headers" with ${NAME}`)
-	case kind == Stdio && f.Command == "":
+	case kind == Stdio && !f.hasCommand():
 		return "", errors.New(`"command" is missing; a stdio server needs one`)
-	case kind == Detect && f.Command != "" && f.URL != "":
+	case untyped && f.hasCommand() && hasURL:
 		return "", errors.New(`it has both "command" and "url"; remove one, or set "type"`)
-	case kind == Detect && f.Command != "":
+	case untyped && f.hasCommand():
 		return Stdio, nil
-	case kind == Detect && f.URL == "":
+	case untyped && !hasURL:
 		return "", errors.New(`it needs a "command" or a "url"`)
-	case kind != Stdio && f.URL == "":
+	case kind != Stdio && !hasURL:
 		return "", fmt.Errorf(`"url" is missing; a server of type %q needs one`, f.Type)
+	case kind != Stdio && f.HTTPURL != "":
+		return StreamableHTTP, nil
 	}
 	return kind, nil
 }
 
-func (f *File) resolve(e entry) (*Server, error) {
+func (f *File) resolve(name string) (*Server, error) {
+	if err := f.checkEnabled(name); err != nil {
+		return nil, err
+	}
+	e := f.entries[name]
 	var written fields
 	if err := decode(e.raw, &written); err != nil {
 		return nil, err
@@ -94,63 +118,71 @@ func (f *File) resolve(e entry) (*Server, error) {
 	if err != nil {
 		return nil, err
 	}
+	s := &Server{Name: name, Type: kind, Tools: written.toolFilter()}
+	s.Tools.Rules = f.switches.toolRules(name)
+	vars := f.newVariables(e.dialect)
 	if kind == Stdio {
-		return f.local(&written, e.vsCode)
+		return s, written.readChild(s, vars)
 	}
-	// VS Code tries Streamable HTTP and then SSE, whichever of the two is named.
-	if e.vsCode && kind != WebSocket {
-		kind = Detect
+	if e.dialect.detectsTransport && kind != WebSocket {
+		s.Type = Detect
 	}
-	vars := f.newVariables()
-	s := &Server{Type: kind, URL: vars.Expand(written.URL), Headers: map[string]string{}}
-	for name, value := range written.Headers {
-		s.Headers[name] = vars.Expand(string(value))
-	}
-	if err := vars.err(); err != nil {
-		return nil, err
-	}
-	if s.URL == "" {
-		return nil, errors.New(`"url" is empty once its variables are expanded`)
-	}
-	return s, nil
+	return s, written.readRemote(s, vars)
 }
 
-func (f *File) local(written *fields, vsCode bool) (*Server, error) {
-	vars := f.newVariables()
-	s := &Server{Type: Stdio, Command: []string{expandHome(vars.Expand(written.Command))}, Env: map[string]string{}}
-	for _, arg := range written.Args {
-		expanded := vars.Expand(string(arg))
-		if vsCode {
-			expanded = expandHome(expanded)
+func (f *fields) toolFilter() ToolFilter {
+	filter := ToolFilter{Except: slices.Concat(f.ExcludeTools, f.DisabledTools, f.CodexDisabledTools)}
+	if f.IncludeTools != nil || f.CodexEnabledTools != nil {
+		filter.Only = []string{}
+	}
+	for _, name := range slices.Concat(f.IncludeTools, f.CodexEnabledTools) {
+		name, _, _ = strings.Cut(name, "(") // Gemini CLI passes over what follows
+		filter.Only = append(filter.Only, name)
+	}
+	return filter
+}
+
+func (f *fields) readRemote(s *Server, vars *variables) error {
+	s.URL = vars.expand(f.url())
+	s.Headers = map[string]string{}
+	written := map[string]scalar{}
+	maps.Copy(written, f.Headers)
+	maps.Copy(written, f.HTTPHeaders)
+	for name, value := range written {
+		s.Headers[name] = vars.expand(string(value))
+	}
+	for name, variable := range f.EnvHeaders {
+		if value := os.Getenv(variable); value != "" {
+			s.Headers[name] = value
 		}
-		s.Command = append(s.Command, expanded)
 	}
-	for name, value := range written.Env {
-		if value != nil {
-			s.Env[name] = vars.Expand(string(*value))
-		}
+	if f.BearerVariable != "" {
+		s.Headers["Authorization"] = "Bearer " + vars.value(f.BearerVariable)
 	}
-	if written.Cwd != "" || f.workspace.project {
-		s.Dir = f.workspace.locate(vars.Expand(written.Cwd))
-	}
-	envFile := f.workspace.locate(vars.Expand(written.EnvFile))
+	s.OAuth = f.loginLimits(vars)
 	if err := vars.err(); err != nil {
-		return nil, err
+		return err
 	}
-	if s.Command[0] == "" {
-		return nil, errors.New(`"command" is empty once its variables are expanded`)
+	if s.URL == "" {
+		return errors.New(`"url" is empty once its variables are expanded`)
 	}
-	if written.EnvFile == "" {
-		return s, nil
+	return nil
+}
+
+func (f *fields) loginLimits(vars *variables) transport.LoginLimits {
+	oauth, auth := f.OAuth.value, f.Auth.value
+	limits := transport.LoginLimits{
+		ClientID:     vars.expand(cmp.Or(oauth.ClientID, oauth.CursorClientID, auth.ClientID, auth.CursorClientID)),
+		ClientSecret: vars.expand(cmp.Or(oauth.ClientSecret, auth.ClientSecret, auth.CursorClientSecret)),
+		RedirectURL:  vars.expand(oauth.RedirectURI),
 	}
-	settings, err := readEnvFile(envFile)
-	if err != nil {
-		return nil, fmt.Errorf(`"envFile": %w`, err)
+	if limits.RedirectURL == "" && oauth.CallbackPort != "" {
+		limits.RedirectURL = "http://localhost:" + vars.expand(string(oauth.CallbackPort)) + "/callback"
 	}
-	for name, value := range settings {
-		if _, overridden := written.Env[name]; !overridden {
-			s.Env[name] = value
+	for _, scopes := range []textOrList{oauth.Scopes, oauth.Scope, auth.Scopes, f.Scopes} {
+		for _, text := range append(scopes.list, scalar(scopes.text)) {
+			limits.Scopes = append(limits.Scopes, strings.Fields(vars.expand(string(text)))...)
 		}
 	}
-	return s, nil
+	return limits
 }

@@ -65,3 +65,24 @@ func TestAChildGetsItsEnvironmentAndFolder(t *testing.T) {
 		t.Errorf("got %q, %v", seen, err)
 	}
 }
+
+func TestVSCodeChildInheritsAndIsFoundOnItsOwnPath(t *testing.T) {
+	if _, err := os.Stat("/bin/sh"); err != nil {
+		t.Skip("needs a POSIX shell")
+	}
+	dir := t.TempDir()
+	if err := os.Chmod(write(t, dir, "bin/only-here", "#!/bin/sh\necho $KEPT $HIDDEN > seen"), 0o700); err != nil {
+		t.Fatal(err)
+	}
+	t.Setenv("KEPT", "kept")
+	t.Setenv("HIDDEN", "hidden")
+	file := load(t, dir, ".vscode/mcp.json", `{"servers":{"s":{"command":"only-here","env":{"PATH":"${workspaceFolder}/bin","HIDDEN":null}}}}`)
+	transport, err := file.Transport("s")
+	if err != nil {
+		t.Fatal(err)
+	}
+	_, connectErr := runtime.Connect(t.Context(), transport)
+	if seen, _ := os.ReadFile(filepath.Join(dir, "seen")); string(seen) != "kept\n" {
+		t.Errorf("got %q, %v", seen, connectErr)
+	}
+}

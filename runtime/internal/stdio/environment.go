@@ -61,6 +61,9 @@ func (t *Transport) environment() []string {
 	// This is os.Environ with PWD set to the child's folder, which os/exec does not do for an Env that it is given.
 	inherited := slices.DeleteFunc((&exec.Cmd{Dir: t.Dir}).Environ(), func(entry string) bool {
 		name, _, _ := strings.Cut(entry, "=")
+		if slices.Contains(t.Withheld, name) {
+			return true
+		}
 		return !t.InheritEnv && !ordinary(name)
 	})
 	return append(inherited, t.Env...)

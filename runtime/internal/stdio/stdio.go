@@ -38,8 +38,10 @@ type Transport struct {
 	// Env holds NAME=value entries that the user named.
 	Env        []string
 	InheritEnv bool
-	Dir        string
-	Stderr     io.Writer
+	// Withheld names variables that are never inherited.
+	Withheld []string
+	Dir      string
+	Stderr   io.Writer
 }
 
 // A conn is a running child. Four goroutines serve it: one reads its output, one copies its log,
