@@ -74,23 +74,11 @@ func (t *Transport) secrets(env []string) *redact.Set {
 	secrets := new(redact.Set)
 	for _, entry := range env {
 		name, value, _ := strings.Cut(entry, "=")
-		if redact.NamesSecret(name) || !ordinary(name) && slices.Contains(t.Env, entry) {
-			secrets.Add(value)
-		}
-		secrets.AddURL(value)
-	}
-	for i, arg := range t.Command[1:] {
-		previous := t.Command[i]
-		if strings.HasPrefix(previous, "-") && !strings.Contains(previous, "=") && redact.NamesSecret(previous) {
-			secrets.Add(arg)
-		}
-		secrets.AddURL(arg)
-		if split := strings.IndexAny(arg, "=:"); split > 0 { // --token=…, or a header
-			value := strings.TrimSpace(arg[split+1:])
-			if secrets.AddURL(value); redact.NamesSecret(arg[:split]) {
-				secrets.Add(value)
-			}
+		secrets.AddValue(name, value)
+		if !ordinary(name) && slices.Contains(t.Env, entry) {
+			secrets.AddPossible(value)
 		}
 	}
+	secrets.AddCommand(t.Command)
 	return secrets
 }

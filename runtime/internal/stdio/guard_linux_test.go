@@ -3,6 +3,7 @@ package stdio
 import (
 	"bufio"
 	"context"
+	"flag"
 	"fmt"
 	"io"
 	"os"
@@ -22,6 +23,7 @@ import (
 func TestMain(m *testing.M) {
 	script := os.Getenv("SERVER_SCRIPT")
 	if script == "" {
+		_ = flag.Set("test.parallel", "4") // the tests wait, and two cores would queue them up
 		os.Exit(m.Run())
 	}
 	ended := make(endReceiver, 1)

@@ -180,7 +180,12 @@ func (c *conn) awaitEnd() error {
 func (c *conn) logTail() string { return c.log.text(c.secrets) }
 
 func (c *conn) Profile() transport.Profile {
-	return transport.Profile{Redact: c.secrets.Text, Stderr: c.logTail}
+	return transport.Profile{
+		Network: "pipe",
+		Unread:  unreadProbe(c.stdin),
+		Redact:  c.secrets.Text,
+		Stderr:  c.logTail,
+	}
 }
 
 func (c *conn) Send(ctx context.Context, m *transport.Message) error {

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"sync"
 
 	"github.com/mcpgen/mcpgen/runtime/transport"
@@ -73,6 +74,13 @@ func newStreamConn(stream io.ReadWriteCloser, r transport.Receiver) *streamConn 
 		}
 	}()
 	return c
+}
+
+func (c *streamConn) Profile() transport.Profile {
+	if socket, ok := c.stream.(net.Conn); ok && socket.RemoteAddr() != nil {
+		return transport.Profile{Network: socket.RemoteAddr().Network()}
+	}
+	return transport.Profile{}
 }
 
 func (c *streamConn) Send(ctx context.Context, m *transport.Message) error {
