@@ -22,7 +22,8 @@ func Decode(data []byte) ([]byte, error) {
 	if len(bytes.TrimSpace(text)) == 0 {
 		return nil, errors.New("it is empty")
 	}
-	syntax, invalid := errors.AsType[*json.SyntaxError](json.Unmarshal(text, new(json.RawMessage)))
+	err = json.Unmarshal(text, new(json.RawMessage))
+	syntax, invalid := errors.AsType[*json.SyntaxError](err)
 	if !invalid {
 		return text, nil
 	}

@@ -37,7 +37,8 @@ type printer struct{ bytes.Buffer }
 func (p *printer) value(d *jx.Decoder, depth int) error {
 	members := 0
 	next := func() {
-		if members++; members > 1 {
+		members++
+		if members > 1 {
 			p.WriteByte(',')
 		}
 		p.newline(depth, depth+1)

@@ -20,7 +20,8 @@ func Decode(data []byte) ([]byte, error) {
 		return nil, fmt.Errorf("cannot decode the text: %w; save it as UTF-8", err)
 	}
 	if bytes.IndexByte(text, 0) >= 0 {
-		return nil, errors.New("the text holds NUL bytes, so it is binary, UTF-32, or UTF-16 with no byte-order mark; save it as UTF-8")
+		return nil, errors.New("the text holds NUL bytes, so it is binary, UTF-32, " +
+			"or UTF-16 with no byte-order mark; save it as UTF-8")
 	}
 	number := 0
 	for line := range bytes.Lines(text) {

@@ -1,4 +1,4 @@
-// Package uritemplate expands RFC 6570 templates whose values are strings and
+// Package uritemplate expands and matches RFC 6570 templates whose values are strings and
 // lists. It accepts the variable names that servers use, such as "user-id".
 package uritemplate
 
@@ -52,11 +52,12 @@ func Parse(text string) (*Template, error) {
 	t := &Template{}
 	for {
 		literal, rest, found := strings.Cut(text, "{")
-		if t.literals = append(t.literals, literal); !found {
+		t.literals = append(t.literals, literal)
+		if !found {
 			return t, nil
 		}
-		var body string
-		if body, text, found = strings.Cut(rest, "}"); !found {
+		body, after, closed := strings.Cut(rest, "}")
+		if !closed {
 			return nil, fmt.Errorf("%q is never closed", "{"+rest)
 		}
 		variables, err := parseExpression(body)
@@ -64,6 +65,7 @@ func Parse(text string) (*Template, error) {
 			return nil, err
 		}
 		t.expressions = append(t.expressions, variables)
+		text = after
 	}
 }
 
@@ -136,8 +138,11 @@ func (v Variable) escape(value string) string {
 	}
 	var escaped strings.Builder
 	for i, b := range []byte(value) {
-		if strings.IndexByte(unreserved, b) >= 0 ||
-			v.operator.reserved && (strings.IndexByte(reserved, b) >= 0 || startsWithEscape.MatchString(value[i:])) {
+		keep := strings.IndexByte(unreserved, b) >= 0
+		if !keep && v.operator.reserved {
+			keep = strings.IndexByte(reserved, b) >= 0 || startsWithEscape.MatchString(value[i:])
+		}
+		if keep {
 			escaped.WriteByte(b)
 		} else {
 			fmt.Fprintf(&escaped, "%%%02X", b)

@@ -8,8 +8,7 @@ import (
 	"strconv"
 	"sync"
 
-	"github.com/yosida95/uritemplate/v3"
-
+	"github.com/mcpgen/mcpgen/internal/uritemplate"
 	"github.com/mcpgen/mcpgen/runtime"
 )
 
@@ -122,20 +121,20 @@ func (s *Server) readResource(ctx context.Context, req *Request) (any, error) {
 
 // match returns the variables that expand a template to uri. A broken template matches nothing.
 func match(template, uri string) (object, bool) {
-	parsed, err := uritemplate.New(template)
+	parsed, err := uritemplate.Parse(template)
 	if err != nil {
 		return nil, false
 	}
-	values := parsed.Match(uri)
+	values, matched := parsed.Match(uri)
 	variables := object{}
-	for name, value := range values {
-		if len(value.V) == 1 {
-			variables[name] = value.V[0]
+	for name, list := range values {
+		if len(list) == 1 {
+			variables[name] = list[0]
 		} else {
-			variables[name] = value.V
+			variables[name] = list
 		}
 	}
-	return variables, values != nil
+	return variables, matched
 }
 
 func (s *Server) complete(req *Request) any {
@@ -205,7 +204,8 @@ func (r *registry[T]) page(member string, req *Request, size int) (any, error) {
 	start, end := 0, len(r.entries)
 	if cursor := req.in.params.Cursor; cursor != "" {
 		var err error
-		if start, err = strconv.Atoi(cursor); err != nil || start < 0 || start > end {
+		start, err = strconv.Atoi(cursor)
+		if err != nil || start < 0 || start > end {
 			return nil, rpcError(codeInvalidParams, "unknown cursor %q", cursor)
 		}
 	}

@@ -52,9 +52,11 @@ func (r *Reader) Exhausted() bool { return r.err != nil }
 // Next returns the next line without its ending, in memory that the caller may keep.
 // Text that the source ends on counts as a line. Past the limit the error is [transport.ErrTooLarge].
 func (r *Reader) Next() ([]byte, error) {
-	for scanned := 0; ; scanned = r.fill() {
+	scanned := 0 // how much of unread is known to hold no line end
+	for {
 		if r.afterCR && len(r.unread) > 0 {
-			r.unread, r.afterCR = bytes.TrimPrefix(r.unread, []byte("\n")), false
+			r.unread = bytes.TrimPrefix(r.unread, []byte("\n"))
+			r.afterCR = false
 		}
 		end := r.lineEnd(scanned)
 		switch {
@@ -68,6 +70,7 @@ func (r *Reader) Next() ([]byte, error) {
 		case r.err != nil:
 			return nil, r.err
 		}
+		scanned = r.fill()
 	}
 }
 
@@ -76,7 +79,8 @@ func ReadAll(src io.Reader) ([]byte, error) {
 	r := NewReader(src)
 	defer r.Release()
 	for r.err == nil {
-		if r.fill(); r.size+len(r.unread) > transport.MaxMessageSize {
+		r.fill()
+		if r.size+len(r.unread) > transport.MaxMessageSize {
 			return nil, transport.ErrTooLarge
 		}
 	}
@@ -103,8 +107,12 @@ func (r *Reader) lineEnd(from int) int {
 // fill reads once, and returns how much of unread was there before.
 func (r *Reader) fill() int {
 	if len(r.unread) > 0 && r.end == len(r.buf) {
-		r.parts, r.held, r.size = append(r.parts, r.unread), append(r.held, r.buf), r.size+len(r.unread)
-		r.buf, r.unread = chunks.Get().(*chunk), nil
+		// The line goes on past this chunk, which is set aside until the line ends.
+		r.parts = append(r.parts, r.unread)
+		r.held = append(r.held, r.buf)
+		r.size += len(r.unread)
+		r.buf = chunks.Get().(*chunk)
+		r.unread = nil
 	}
 	before := len(r.unread)
 	if before == 0 {
@@ -112,10 +120,12 @@ func (r *Reader) fill() int {
 	}
 	var n int
 	n, r.err = r.src.Read(r.buf[r.end:])
-	r.unread, r.end = r.buf[r.end-before:r.end+n], r.end+n
+	r.unread = r.buf[r.end-before : r.end+n]
+	r.end += n
 	return before
 }
 
+// take returns a copy of the line that ends at end in unread, and moves on to next.
 func (r *Reader) take(end, next int) []byte {
 	last := r.unread[:end]
 	r.unread = r.unread[next:]
