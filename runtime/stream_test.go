@@ -7,6 +7,8 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"os"
+	"path/filepath"
 	"strings"
 	"sync/atomic"
 	"testing"
@@ -42,8 +44,27 @@ func piped(call func(id string) string) func(context.Context) (io.ReadWriteClose
 func answerOK(id string) string { return resultMessage(id, textJSON("ok")) }
 
 func ExampleStream() {
-	dial := piped(answerOK) // for a Unix socket: return new(net.Dialer).DialContext(ctx, "unix", path)
-	session, err := runtime.Connect(context.Background(), runtime.Stream(dial))
+	dir, err := os.MkdirTemp("", "mcp")
+	if err != nil {
+		panic(err)
+	}
+	defer os.RemoveAll(dir)
+	path := filepath.Join(dir, "socket")
+	listener, err := net.Listen("unix", path)
+	if err != nil {
+		panic(err)
+	}
+	defer listener.Close()
+	go func() {
+		if conn, err := listener.Accept(); err == nil {
+			serveLines(conn, answerOK)
+		}
+	}()
+
+	socket := runtime.Stream(func(ctx context.Context) (io.ReadWriteCloser, error) {
+		return new(net.Dialer).DialContext(ctx, "unix", path)
+	})
+	session, err := runtime.Connect(context.Background(), socket)
 	if err != nil {
 		panic(err)
 	}
