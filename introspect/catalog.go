@@ -20,7 +20,13 @@ var errTooManyEntries = fmt.Errorf("the catalogue is past the limit of %d entrie
 // A Catalog is what a server offers, as the protocol's own objects. Schemas stay raw JSON, with
 // their members in the server's order.
 type Catalog struct {
-	ServerInfo        runtime.Implementation     `json:"serverInfo"`
+	ServerInfo runtime.Implementation `json:"serverInfo"`
+	// Instructions is the server's advice on how to use it.
+	Instructions string `json:"instructions,omitempty"`
+	// ProtocolVersion is the revision that the listings were read on. It is empty unless the server
+	// describes its outputs otherwise on another revision.
+	ProtocolVersion string `json:"protocolVersion,omitempty"`
+
 	Tools             []runtime.Tool             `json:"tools"`
 	Resources         []runtime.Resource         `json:"resources"`
 	ResourceTemplates []runtime.ResourceTemplate `json:"resourceTemplates"`

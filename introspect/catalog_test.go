@@ -54,13 +54,13 @@ func TestMarshalKeepsTheOrderOfProperties(t *testing.T) {
 
 func TestParseRefusesWhatIsNoCatalogue(t *testing.T) {
 	for text, want := range map[string]string{
-		``:                        "empty",
-		`{"tools":[`:              "not valid JSON",
-		`[]`:                      "not a catalogue",
-		`null`:                    "not a catalogue",
-		`{"mcpServers":{}}`:       "not a catalogue",
-		`{"result":{"tools":[]}}`: "not a catalogue",
-		`{"tools":{}}`:            "must be an array",
+		``:                  "empty",
+		`{"tools":[`:        "not valid JSON",
+		`[]`:                "not a catalogue",
+		`null`:              "not a catalogue",
+		`{"mcpServers":{}}`: "not a catalogue",
+		`{"result":{}}`:     "not a catalogue",
+		`{"tools":{}}`:      "must be an array",
 		`{"tools":[{}` + strings.Repeat(",{}", 100_000) + `]}`: "limit of 100000",
 	} {
 		if _, err := introspect.Parse([]byte(text)); err == nil || !strings.Contains(err.Error(), want) {

@@ -50,19 +50,27 @@ type Change struct {
 	Kind string `json:"kind"`
 	// Name is the tool's or prompt's name, or the URI template.
 	Name string `json:"name"`
+	// Operation is the value of the tool's selector, if the change is to that operation alone.
+	Operation string `json:"operation,omitempty"`
 	// Path is the place within it, such as "input.labels[].name", or empty for the whole.
 	Path string `json:"path,omitempty"`
 	// What describes the difference, for a person.
 	What string `json:"what"`
 }
 
-// String returns the change as one line that is safe for a terminal.
-func (c Change) String() string {
+// String returns the change as one line that is safe for a terminal: its class and its description.
+func (c Change) String() string { return fmt.Sprintf("%-8s  %s", c.Class, c.Description()) }
+
+// Description says where and what the change is, as in `tool "search": input.shelf: removed`.
+func (c Change) Description() string {
 	place := fmt.Sprintf("%s %.200q", c.Kind, c.Name)
+	if c.Operation != "" {
+		place += fmt.Sprintf(": operation %.200q", c.Operation)
+	}
 	if c.Path != "" {
 		place += ": " + c.Path
 	}
-	return fmt.Sprintf("%-8s  %s: %s", c.Class, place, c.What)
+	return place + ": " + c.What
 }
 
 // Compare lists the changes to tools, resource templates and prompts from one catalogue to the
@@ -76,6 +84,22 @@ func Compare(before, after *Catalog) []Change {
 	)
 	slices.SortStableFunc(changes, func(a, b Change) int { return cmp.Compare(b.Class, a.Class) })
 	return changes
+}
+
+// OutputsDiffer reports whether a tool that is in both catalogues describes other results in each.
+func OutputsDiffer(a, b *Catalog) bool {
+	others := byKey(b.Sorted().Tools, toolKey)
+	for name, tool := range byKey(a.Sorted().Tools, toolKey) {
+		other, ok := others[name]
+		if !ok {
+			continue
+		}
+		findings := drift.Output(tool.OutputSchema, other.OutputSchema)
+		if slices.ContainsFunc(findings, func(f drift.Finding) bool { return f.Class != drift.Docs }) {
+			return true
+		}
+	}
+	return false
 }
 
 func compareListings[T any](kind string, before, after []T, key func(T) string, compare func(a, b T) []Change) []Change {

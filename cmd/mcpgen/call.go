@@ -27,14 +27,15 @@ func newCallCommand(con *console) *cobra.Command {
 		Use:   "call TOOL [--args JSON] [--json] SOURCE",
 		Short: "Call a tool",
 		Long: "Check the arguments against the tool's schema, call it, and print the result.\n" +
-			"The exit code is 1 if the tool reports an error.\n\n" + sourceHelp,
+			"The exit code is 1 if the tool reports an error.\n\n" +
+			sourceHelp + folderSourceHelp,
 		Example: `  mcpgen call search_books --args '{"query": "go"}' --url https://host/mcp
   mcpgen call read_graph --json -- npx -y @modelcontextprotocol/server-memory`,
 	}
 	given := addArgumentsFlag(cmd, "")
 	cmd.Flags().BoolVar(&c.asJSON, "json", false, "print the whole result as JSON")
 	cmd.Flags().BoolVar(&c.noValidate, "no-validate", false, "call even if the server's listing has no such tool, or forbids the arguments")
-	src := newSource(con, cmd, "TOOL")
+	src := newSource(con, cmd, "TOOL").allowFolder(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		arguments, err := readSoleArguments(cmd.Context(), con, *given)
 		if err != nil {
@@ -90,7 +91,7 @@ func (c *callCommand) printFailure(failure *runtime.ToolError) error {
 		if err != nil {
 			return err
 		}
-		fmt.Fprint(c.con, c.con.secrets.certain.Text(string(data)))
+		fmt.Fprint(c.con, c.con.secrets.Credentials(string(data)))
 	}
 	return errAnswerIsNo
 }

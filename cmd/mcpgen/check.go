@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -13,121 +14,181 @@ import (
 )
 
 const checkHelp = `Compare the server with the folder's catalog.json, and the folder's code with what that
-catalogue generates. Nothing is written. Each change is one line:
+catalogue generates. With ./... in place of -o, check every client folder below. Each change is one line:
 
-  breaking   a Go type or name changes, or valid calls or results become invalid
-  additive   callers keep compiling and working
+  breaking   callers stop compiling or behave otherwise, or a tool is no longer marked as safe
+  additive   callers compile and behave as before
   docs       only comments change
 
-The exit code is 1 for stale code, or for a change of the --fail-on class or worse. It is 2 if the
-server cannot be reached. SOURCE defaults to the server in mcpgen.yaml; with neither, only the
-code is checked.
+The exit code is 1 for stale code, or for a change of the --fail-on class or worse that mcpgen.yaml
+does not list under "accept". It is 2 if a server cannot be reached. SOURCE defaults to the server in
+mcpgen.yaml; with neither, or with --offline, only the code is checked.
 
 ` + sourceOrCatalogHelp
 
-// A checkReport is what check found, in the form that --json prints.
-type checkReport struct {
-	OK bool `json:"ok"`
-	// Compared is false if there was no server to ask.
-	Compared bool                `json:"compared"`
-	Changes  []introspect.Change `json:"changes"`
-	Stale    []string            `json:"stale"`
+const (
+	formatText   = "text"
+	formatJSON   = "json"
+	formatGitHub = "github"
+)
+
+var checkFormats = []string{formatText, formatJSON, formatGitHub}
+
+type checkCommand struct {
+	failOn  introspect.Class
+	format  string
+	asJSON  bool
+	offline bool
 }
 
 func newCheckCommand(con *console) *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "check -o FOLDER [--fail-on CLASS] [--json] [SOURCE]",
+		Use:   "check (-o FOLDER [SOURCE] | ./...) [--offline] [--fail-on CLASS] [--format FORMAT]",
 		Short: "Report drift between a server, its saved catalogue and the code",
 		Long:  checkHelp,
 		Example: `  mcpgen check -o ./client --url https://host/mcp
-  mcpgen check -o ./client --fail-on additive --json`,
+  mcpgen check ./... --offline
+  mcpgen check ./... --fail-on additive --format github`,
 	}
+	c := &checkCommand{}
 	dir := addOutputFlag(cmd)
-	failOn := introspect.Breaking
-	cmd.Flags().TextVar(&failOn, "fail-on", failOn, "the mildest `CLASS` that fails: breaking, additive or docs")
+	flags := cmd.Flags()
+	flags.BoolVar(&c.offline, "offline", false, "look only for stale code, which needs no server and no secret")
+	flags.TextVar(&c.failOn, "fail-on", introspect.Breaking, "the mildest `CLASS` that fails: breaking, additive or docs")
+	flags.StringVar(&c.format, "format", formatText, "the report's `FORMAT`: text, json, or github for annotations")
+	flags.BoolVar(&c.asJSON, "json", false, "short for --format json")
 	completeWith(cmd, "fail-on", "breaking", "additive", "docs")
-	asJSON := cmd.Flags().Bool("json", false, "print the report as JSON")
+	completeWith(cmd, "format", checkFormats...)
 	src := newSource(con, cmd).allowCatalog()
-	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		folder, err := openFolder(*dir, src)
-		if err != nil {
+	allowPatterns(cmd, "offline", "fail-on", "format", "json", "timeout", "verbose")
+	cmd.RunE = func(cmd *cobra.Command, args []string) error {
+		if err := c.settleFlags(src); err != nil {
 			return err
 		}
-		report, err := check(cmd.Context(), folder, src, failOn)
-		if err != nil {
-			return err
+		if c.format == formatGitHub {
+			con.stderr, con.stderrWidth = annotatingWriter{con.stderr}, 0
 		}
-		if *asJSON {
-			err = con.printJSON(report)
-		} else {
-			report.print(con, folder)
+		if patterns := patterns(cmd, args); len(patterns) > 0 {
+			return c.checkAll(cmd.Context(), patterns, src)
 		}
-		if err == nil && !report.OK {
-			return errAnswerIsNo
-		}
-		return err
+		return c.checkOne(cmd.Context(), *dir, src)
 	}
 	return cmd
 }
 
-func check(ctx context.Context, folder *project.Folder, src *source, failOn introspect.Class) (*checkReport, error) {
-	saved, err := folder.Catalog()
+func (c *checkCommand) settleFlags(src *source) error {
+	if c.asJSON && !src.flags.Changed("format") {
+		c.format = formatJSON
+	}
+	switch {
+	case !slices.Contains(checkFormats, c.format):
+		return fmt.Errorf("unknown format %q; choose one of %s", c.format, strings.Join(checkFormats, ", "))
+	case c.asJSON && c.format != formatJSON:
+		return fmt.Errorf("--json contradicts --format %s; keep one of them", c.format)
+	case c.offline && src.typed.Addresses() > 0:
+		return errors.New("--offline asks no server, and the command line names one; keep one of them")
+	}
+	return nil
+}
+
+func (c *checkCommand) checkOne(ctx context.Context, dir string, src *source) error {
+	report, err := c.check(ctx, dir, src)
+	if err != nil {
+		return err
+	}
+	if c.format == formatJSON {
+		err = src.con.printJSON(report)
+	}
+	if err == nil && !report.OK {
+		return errAnswerIsNo
+	}
+	return err
+}
+
+// A repositoryReport is what --format json prints for ./... .
+type repositoryReport struct {
+	OK      bool           `json:"ok"`
+	Folders []*checkReport `json:"folders"`
+}
+
+func (c *checkCommand) checkAll(ctx context.Context, patterns []string, src *source) error {
+	dirs, err := findFolders(src.con, patterns)
+	if err != nil {
+		return err
+	}
+	reports := make([]*checkReport, len(dirs))
+	label := c.format == formatText // an annotation must begin its line, and names the folder itself
+	failed := forEachFolder(ctx, src, dirs, label, func(ctx context.Context, i int, src *source) error {
+		report, err := c.check(ctx, dirs[i], src)
+		if err != nil {
+			report = newCheckReport(dirs[i])
+			report.Error = src.con.secrets.Text(inFlagTerms(err))
+		}
+		reports[i] = report
+		return err
+	})
+	if ctx.Err() != nil {
+		return ctx.Err()
+	}
+	passed := len(slices.DeleteFunc(slices.Clone(reports), func(r *checkReport) bool { return !r.OK }))
+	if c.format == formatJSON {
+		err = src.con.printJSON(repositoryReport{OK: passed == len(dirs), Folders: reports})
+	} else {
+		src.con.printf("%d of %s passed.", passed, count(len(dirs), "folder"))
+	}
+	err = errors.Join(err, foldersFailed(failed, len(dirs)))
+	if err == nil && passed < len(dirs) {
+		return errAnswerIsNo
+	}
+	return err
+}
+
+// check checks one folder, and prints the report unless it is wanted as JSON.
+func (c *checkCommand) check(ctx context.Context, dir string, src *source) (*checkReport, error) {
+	folder, err := openFolder(dir, src)
 	if err != nil {
 		return nil, err
 	}
-	plan, err := folder.Plan(ctx, nil)
+	if !folder.HasCatalog() {
+		_, err := folder.Catalog()
+		return nil, err
+	}
+	report := newCheckReport(dir)
+	var saved *introspect.Catalog
+	var plan *project.Plan
+	// In turn, so that another run's half-written folder does not pass for stale.
+	err = folder.InTurn(ctx, func() error {
+		if saved, err = folder.Catalog(); err != nil {
+			return err
+		}
+		if plan, err = folder.Plan(ctx, nil); err != nil {
+			return err
+		}
+		report.addStale(folder, plan.Changes)
+		return nil
+	})
 	if err != nil {
 		return nil, err
 	}
-	report := &checkReport{Compared: src.given() || src.configured != nil, Changes: []introspect.Change{}, Stale: []string{}}
-	for _, file := range plan.Changes {
-		report.Stale = append(report.Stale, file.Name)
-	}
-	if report.Compared {
+
+	asksServer := src.configured != nil && !c.offline
+	if src.given() || asksServer {
 		live, err := src.catalog(ctx)
 		if err != nil {
 			return nil, err
 		}
-		report.Changes = append(report.Changes, folder.Drift(plan.Config, saved, live)...)
-	} else {
-		src.con.warnf("no server was asked; give a SOURCE, or name one in %s", folder.Path(project.ConfigFile))
+		report.addChanges(folder.Drift(plan.Config, saved, live), folder.Config.Accept)
+	} else if !c.offline {
+		warnNoServer(src.con, folder)
 	}
-	report.OK = len(report.Stale) == 0 &&
-		!slices.ContainsFunc(report.Changes, func(c introspect.Change) bool { return c.Class >= failOn })
+	fails := func(change introspect.Change) bool { return change.Class >= c.failOn }
+	report.OK = len(report.Stale) == 0 && !slices.ContainsFunc(report.Changes, fails)
+
+	switch c.format {
+	case formatText:
+		report.print(src.con)
+	case formatGitHub:
+		report.annotate(src.con, c.failOn)
+	}
 	return report, nil
-}
-
-func (r *checkReport) print(con *console, folder *project.Folder) {
-	printChanges(con, r.Changes)
-	for _, name := range r.Stale {
-		con.printf("%-8s  %s", "stale", folder.Path(name))
-	}
-	switch {
-	case len(r.Stale) > 0:
-		con.printf(`The code is not what %s generates; run "mcpgen -o %s".`, project.CatalogFile, folder.Dir)
-	case len(r.Changes) > 0:
-		con.printf("To take the changes in, generate from the server again.")
-	case r.Compared:
-		con.printf("No drift: the server, %s and the code agree.", project.CatalogFile)
-	default:
-		con.printf("The code is what %s generates.", project.CatalogFile)
-	}
-}
-
-// printChanges prints a line for each change and a total, or nothing if there are none.
-func printChanges(con *console, changes []introspect.Change) {
-	counts := map[introspect.Class]int{}
-	for _, change := range changes {
-		con.printf("%s", change)
-		counts[change.Class]++
-	}
-	var totals []string
-	for class := introspect.Breaking; class >= introspect.Docs; class-- {
-		if counts[class] > 0 {
-			totals = append(totals, fmt.Sprintf("%d %s", counts[class], class))
-		}
-	}
-	if totals != nil {
-		con.printf("%s: %s.", count(len(changes), "change"), strings.Join(totals, ", "))
-	}
 }

@@ -93,7 +93,7 @@ func (c *console) printJSON(v any) error {
 
 // notef writes a line to stderr.
 func (c *console) notef(format string, args ...any) {
-	c.writeNote(plaintext.Block(c.secrets.all.Text(fmt.Sprintf(format, args...))))
+	c.writeNote(plaintext.Block(c.secrets.Text(fmt.Sprintf(format, args...))))
 }
 
 func (c *console) writeNote(line string) {
@@ -110,7 +110,7 @@ func (c *console) status(text string) {
 	if c.stderrWidth == 0 {
 		return
 	}
-	text = plaintext.Excerpt(plaintext.Line(c.secrets.all.Text(text)), c.stderrWidth-2)
+	text = plaintext.Excerpt(plaintext.Line(c.secrets.Text(text)), c.stderrWidth-2)
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	c.eraseStatus()

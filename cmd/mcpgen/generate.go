@@ -19,9 +19,15 @@ const generateHelp = `mcpgen writes a typed Go client for an MCP server's tools,
 ` + sourceOrCatalogHelp + `
 
 With no SOURCE, it regenerates offline from the folder's catalog.json, with the flags of the
-last run; --refresh asks the server in the folder's mcpgen.yaml.
+last run; --refresh asks the server in the folder's mcpgen.yaml. With ./... in place of -o, it
+does so for every client folder below.
 
-Exit codes: 0 done; 1 the answer is no (drift, a tool's error); 2 could not do it.`
+Exit codes: 0 done; 1 check found drift, or a tool reported an error; 2 could not do it.`
+
+type generateCommand struct {
+	flags   *generationFlags
+	refresh bool
+}
 
 func newGenerateCommand(con *console) *cobra.Command {
 	cmd := &cobra.Command{
@@ -30,38 +36,68 @@ func newGenerateCommand(con *console) *cobra.Command {
 		Long:  generateHelp,
 		Example: `  mcpgen --url https://host/mcp -o ./client
   mcpgen -o ./memory --fake -- npx -y @modelcontextprotocol/server-memory
-  mcpgen --mcp-config .mcp.json --server github --include 'issue_*' -o ./github
-  mcpgen -o ./client --refresh`,
+  mcpgen --mcp-config .mcp.json --server github --read-only -o ./github
+  mcpgen -o ./client --refresh
+  mcpgen ./...`,
 	}
+	c := &generateCommand{}
 	dir := addOutputFlag(cmd)
-	refresh := cmd.Flags().Bool("refresh", false, "ask the server in the folder's mcpgen.yaml")
-	flags := addGenerationFlags(cmd)
+	cmd.Flags().BoolVar(&c.refresh, "refresh", false, "ask the server in the folder's mcpgen.yaml")
+	c.flags = addGenerationFlags(cmd)
 	src := newSource(con, cmd).allowCatalog()
+	allowPatterns(cmd, "refresh", "timeout", "verbose")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if cmd.Flags().NFlag() == 0 && len(args) == 0 {
 			return cmd.Help()
+		}
+		if patterns := patterns(cmd, args); len(patterns) > 0 {
+			return c.regenerateAll(cmd.Context(), patterns, src)
 		}
 		folder, err := openFolder(*dir, src)
 		if err != nil {
 			return err
 		}
-		return regenerate(cmd.Context(), folder, src, flags, *refresh)
+		return c.regenerate(cmd.Context(), folder, src)
 	}
 	return cmd
 }
 
-// regenerate asks the server if need be, and then takes its turn to write the folder.
-func regenerate(ctx context.Context, folder *project.Folder, src *source, flags *generationFlags, refresh bool) error {
-	// A flag that contradicts mcpgen.yaml is refused before any server is started.
-	if _, err := flags.apply(folder, src.given()); err != nil {
+func (c *generateCommand) regenerateAll(ctx context.Context, patterns []string, src *source) error {
+	dirs, err := findFolders(src.con, patterns)
+	if err != nil {
 		return err
 	}
-	catalog, err := newCatalog(ctx, folder, src, refresh)
+	failed := forEachFolder(ctx, src, dirs, true, func(ctx context.Context, i int, src *source) error {
+		folder, err := openFolder(dirs[i], src)
+		if err != nil {
+			return err
+		}
+		if c.refresh && src.configured == nil {
+			warnNoServer(src.con, folder)
+		}
+		var catalog *introspect.Catalog
+		if c.asksServer(folder, src) {
+			if catalog, err = src.catalog(ctx); err != nil {
+				return err
+			}
+		}
+		return folder.InTurn(ctx, func() error { return generate(ctx, src.con, folder, catalog) })
+	})
+	return foldersFailed(failed, len(dirs))
+}
+
+// regenerate asks the server if need be, and then takes its turn to write the folder.
+func (c *generateCommand) regenerate(ctx context.Context, folder *project.Folder, src *source) error {
+	// A flag that contradicts mcpgen.yaml is refused before any server is started.
+	if _, err := c.flags.apply(folder, src.given()); err != nil {
+		return err
+	}
+	catalog, err := c.newCatalog(ctx, folder, src)
 	if err != nil {
 		return err
 	}
 	return folder.InTurn(ctx, func() error {
-		dropped, err := flags.apply(folder, src.given())
+		dropped, err := c.flags.apply(folder, src.given())
 		if err != nil {
 			return err
 		}
@@ -71,6 +107,25 @@ func regenerate(ctx context.Context, folder *project.Folder, src *source, flags 
 		}
 		return generate(ctx, src.con, folder, catalog)
 	})
+}
+
+func (c *generateCommand) asksServer(folder *project.Folder, src *source) bool {
+	needsCatalog := c.refresh || !folder.HasCatalog()
+	return needsCatalog && src.configured != nil
+}
+
+// newCatalog returns the catalogue that is to replace the folder's, or nil for an offline run.
+func (c *generateCommand) newCatalog(
+	ctx context.Context, folder *project.Folder, src *source,
+) (*introspect.Catalog, error) {
+	switch {
+	case src.given(), c.asksServer(folder, src):
+		return src.catalog(ctx)
+	case c.refresh:
+		return nil, fmt.Errorf(`--refresh needs a server in %s; run "mcpgen init -o %s SOURCE", or give a SOURCE here`,
+			folder.Path(project.ConfigFile), folder.Dir)
+	}
+	return nil, src.refuseServerFlags()
 }
 
 func addOutputFlag(cmd *cobra.Command) *string {
@@ -94,17 +149,8 @@ func openFolder(dir string, src *source) (*project.Folder, error) {
 
 var errNoFolder = errors.New("no output folder was given; add -o FOLDER, such as -o ./client, before any --")
 
-// newCatalog returns the catalogue that is to replace the folder's, or nil for an offline run.
-func newCatalog(ctx context.Context, folder *project.Folder, src *source, refresh bool) (*introspect.Catalog, error) {
-	switch {
-	case src.given():
-		return src.catalog(ctx)
-	case refresh && src.configured == nil:
-		return nil, fmt.Errorf(`--refresh needs a server in %s; run "mcpgen init -o %s SOURCE", or give a SOURCE here`, folder.Path(project.ConfigFile), folder.Dir)
-	case refresh, src.configured != nil && !folder.HasCatalog():
-		return src.catalog(ctx)
-	}
-	return nil, src.refuseServerFlags()
+func warnNoServer(con *console, folder *project.Folder) {
+	con.warnf("no server was asked, since %s names none", folder.Path(project.ConfigFile))
 }
 
 // generate writes the package for a catalogue, or for the saved one if that is nil, and reports.

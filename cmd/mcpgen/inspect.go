@@ -19,12 +19,13 @@ func newInspectCommand(con *console) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "inspect [--json] SOURCE",
 		Short: "List a server's tools, resources and prompts",
-		Long:  "List a server's tools, resources and prompts. An argument marked ? is optional.\n\n" + sourceOrCatalogHelp,
+		Long: "List a server's tools, resources and prompts. An argument marked ? is optional.\n\n" +
+			sourceOrCatalogHelp + folderSourceHelp,
 		Example: `  mcpgen inspect -- npx -y @modelcontextprotocol/server-memory
   mcpgen inspect --json --url https://host/mcp > catalog.json`,
 	}
 	asJSON := cmd.Flags().Bool("json", false, "print the catalogue, as catalog.json holds it")
-	src := newSource(con, cmd).allowCatalog()
+	src := newSource(con, cmd).allowCatalog().allowFolder(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		catalog, err := src.catalog(cmd.Context())
 		if err != nil {

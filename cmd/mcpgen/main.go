@@ -4,8 +4,8 @@
 //	mcpgen --url https://host/mcp -o ./client
 //	mcpgen -o ./client -- npx -y some-server
 //
-// Run "mcpgen help" for the commands. The exit code is 0 when the work is done, 1 when the answer
-// is no, and 2 when it could not be done.
+// Run "mcpgen help" for the commands. The exit code is 0 when the work is done, 1 when check
+// found drift or a tool reported an error, and 2 when the work could not be done.
 package main
 
 import (
@@ -41,7 +41,8 @@ func main() {
 func run(ctx context.Context, con *console, args []string) int {
 	root := newRootCommand(con)
 	root.SetArgs(args)
-	err := root.ExecuteContext(redact.Collect(ctx, &con.secrets.all, &con.secrets.certain))
+	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error { return refuseRepeatedFlags(cmd, args) }
+	err := root.ExecuteContext(redact.Collect(ctx, &con.secrets.all))
 	if err == nil {
 		err = con.outputError()
 	}

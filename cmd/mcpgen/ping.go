@@ -14,12 +14,13 @@ import (
 
 func newPingCommand(con *console) *cobra.Command {
 	cmd := &cobra.Command{
-		Use:     "ping SOURCE",
-		Short:   "Check that a server answers",
-		Long:    "Connect to a server, ping it, and print its name, the protocol revision and the round trip.\n\n" + sourceHelp,
+		Use:   "ping SOURCE",
+		Short: "Check that a server answers",
+		Long: "Connect to a server, ping it, and print its name, the protocol revision and the round trip.\n\n" +
+			sourceHelp + folderSourceHelp,
 		Example: "  mcpgen ping --url https://host/mcp",
 	}
-	src := newSource(con, cmd)
+	src := newSource(con, cmd).allowFolder(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		return src.withSession(cmd.Context(), func(session *runtime.Session) error {
 			start := time.Now()

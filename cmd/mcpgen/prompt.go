@@ -15,14 +15,15 @@ import (
 
 func newPromptCommand(con *console) *cobra.Command {
 	cmd := &cobra.Command{
-		Use:     "prompt NAME [--args JSON] [--json] SOURCE",
-		Short:   "Get a prompt",
-		Long:    "Fill in a prompt and print its messages, each under its role.\n\n" + sourceHelp,
+		Use:   "prompt NAME [--args JSON] [--json] SOURCE",
+		Short: "Get a prompt",
+		Long: "Fill in a prompt and print its messages, each under its role.\n\n" +
+			sourceHelp + folderSourceHelp,
 		Example: `  mcpgen prompt review --args '{"id": "frankenstein", "tone": "dry"}' --url https://host/mcp`,
 	}
 	rawArguments := addArgumentsFlag(cmd, "")
 	asJSON := cmd.Flags().Bool("json", false, "print the whole result as JSON")
-	src := newSource(con, cmd, "NAME")
+	src := newSource(con, cmd, "NAME").allowFolder(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		ctx, name := cmd.Context(), args[0]
 		arguments, err := readPromptArguments(ctx, con, *rawArguments)

@@ -13,14 +13,15 @@ func newReadCommand(con *console) *cobra.Command {
 	cmd := &cobra.Command{
 		Use:   "read URI [--json] SOURCE",
 		Short: "Read a resource",
-		Long:  "Read a resource and print it. A file or a pipe gets its exact bytes.\n\n" + sourceHelp,
+		Long: "Read a resource and print it. A file or a pipe gets its exact bytes.\n\n" +
+			sourceHelp + folderSourceHelp,
 		Example: `  mcpgen read shop://hours --url https://host/mcp
   mcpgen read shop://logo --url https://host/mcp > logo.png`,
 	}
 	asJSON := cmd.Flags().Bool("json", false, "print the whole result as JSON")
-	src := newSource(con, cmd, "URI")
+	src := newSource(con, cmd, "URI").allowFolder(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		con.secrets.addURL(args[0])
+		con.secrets.AddURL(args[0])
 		return src.withSession(cmd.Context(), func(session *runtime.Session) error {
 			result, err := session.ReadResource(cmd.Context(), args[0])
 			if err != nil {

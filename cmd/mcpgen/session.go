@@ -35,7 +35,7 @@ func newSessionOpenCommand(con *console) *cobra.Command {
 		Short:   "Start a session and print its id, for --session-id",
 		Example: sessionExample,
 	}
-	src := newSource(con, cmd)
+	src := newSource(con, cmd).allowFolder(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		if src.sessionID != "" {
 			return errors.New("--session-id joins a session that is open; leave it out to start one")
@@ -60,7 +60,7 @@ func newSessionCloseCommand(con *console) *cobra.Command {
 		Short:   "End a session",
 		Example: sessionExample,
 	}
-	src := newSource(con, cmd)
+	src := newSource(con, cmd).allowFolder(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
 		if !src.flags.Changed("session-id") {
 			return errors.New(`--session-id is missing; give the id that "mcpgen session open" printed`)

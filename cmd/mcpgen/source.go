@@ -20,7 +20,9 @@ const (
   -- COMMAND [ARG...]                a stdio server; this goes last
   --mcp-config FILE [--server NAME]  a server from an editor's mcp.json`
 	sourceOrCatalogHelp = sourceHelp + `
-  --catalog FILE                     a saved catalogue`
+  --catalog FILE                     a saved catalogue, or a saved listing of tools`
+	folderSourceHelp = `
+  -o FOLDER                          the server in that folder's mcpgen.yaml`
 )
 
 var errNoSource = errors.New("no server was given; add --url URL, --mcp-config FILE, or -- and the server's command")
@@ -84,6 +86,27 @@ func newSource(con *console, cmd *cobra.Command, operands ...string) *source {
 // allowCatalog adds --catalog, for a command that needs no live server.
 func (s *source) allowCatalog() *source {
 	s.flags.StringVar(&s.catalogFile, "catalog", "", "read this saved catalogue `FILE` instead of a server")
+	return s
+}
+
+// allowFolder adds -o, for a command that needs nothing of a folder but its server.
+func (s *source) allowFolder(cmd *cobra.Command) *source {
+	dir := addOutputFlag(cmd)
+	cmd.Flag("output").Usage = "use the server in this `FOLDER`'s mcpgen.yaml, in place of SOURCE"
+	cmd.PreRunE = func(*cobra.Command, []string) error {
+		if !s.flags.Changed("output") {
+			return nil
+		}
+		if s.given() {
+			return errors.New("-o names a folder whose server to use, and the command line names another; keep one of them")
+		}
+		folder, err := openFolder(*dir, s)
+		if err == nil && s.configured == nil {
+			return fmt.Errorf(`there is no server in %s; run "mcpgen init -o %s SOURCE", or give a SOURCE in place of -o`,
+				folder.Path(project.ConfigFile), *dir)
+		}
+		return err
+	}
 	return s
 }
 

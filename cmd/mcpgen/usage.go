@@ -1,7 +1,9 @@
 package main
 
 import (
+	"errors"
 	"fmt"
+	"io"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -38,6 +40,31 @@ func groupFlagsInHelp(root *cobra.Command) {
 	root.SetUsageTemplate(strings.Replace(root.UsageTemplate(), ".LocalFlags.FlagUsages", "grouped .LocalFlags", 1))
 }
 
+// refuseRepeatedFlags fails if args give a flag twice that takes one value. The second would replace
+// the first in silence.
+func refuseRepeatedFlags(cmd *cobra.Command, args []string) error {
+	// Parsing a copy of the set with ParseAll sets no value again.
+	flags := pflag.NewFlagSet("", pflag.ContinueOnError)
+	flags.SetOutput(io.Discard)
+	flags.AddFlagSet(cmd.Flags())
+	seen := map[string]bool{}
+	var repeated string
+	_ = flags.ParseAll(args, func(flag *pflag.Flag, _ string) error { // cobra has reported what does not parse
+		if _, repeatable := flag.Value.(pflag.SliceValue); seen[flag.Name] && !repeatable {
+			repeated = flag.Name
+		}
+		seen[flag.Name] = true
+		return nil
+	})
+	switch repeated {
+	case "":
+		return nil
+	case "output":
+		return errors.New("-o is repeated, but takes one folder; to generate or check several, give ./... in its place")
+	}
+	return fmt.Errorf("--%s is repeated; give it once", repeated)
+}
+
 func explainFlagError(cmd *cobra.Command, err error) error {
 	if err := mistypedCommand(cmd, cmd.Flags().Arg(0)); err != nil {
 		return err
@@ -53,10 +80,13 @@ func checkOperands(cmd *cobra.Command, got, want []string) error {
 		return nil
 	}
 	extra := got[len(want)]
+	isURL := strings.Contains(extra, "://")
+	isAssignment := strings.Contains(extra, "=") && !isURL
 	switch {
-	case strings.HasPrefix(extra, "{") || strings.Contains(extra, "=") && !strings.Contains(extra, "://"):
-		return fmt.Errorf("too many arguments; a tool's or prompt's go in --args, and variables in --env; usage: %s", cmd.UseLine())
-	case strings.Contains(extra, "://"):
+	case strings.HasPrefix(extra, "{"), isAssignment:
+		return fmt.Errorf("too many arguments; a tool's or prompt's go in --args, and variables in --env; usage: %s",
+			cmd.UseLine())
+	case isURL:
 		return fmt.Errorf("unexpected argument %q; put --url before it", redact.URL(extra))
 	}
 	if err := mistypedCommand(cmd, extra); err != nil {

@@ -16,8 +16,12 @@ import (
 type Config struct {
 	// Server is nil if the file names none.
 	Server *Server
-	// Generate holds the other settings.
+	// Generate holds the settings that shape the code.
 	Generate codegen.Config
+	// Learn holds the settings of the learn command.
+	Learn Learning
+	// Accept lists the changes that are not to fail a check.
+	Accept []Acceptance
 
 	// where gives the position of each top-level key that has a value.
 	where map[string]string
@@ -33,9 +37,11 @@ func parseConfig(path string, text []byte) (Config, error) {
 	}
 	r := &reader{path: path}
 	var extra yaml.Node
-	if err := decoder.Decode(&extra); err != nil && !errors.Is(err, io.EOF) {
+	switch err := decoder.Decode(&extra); {
+	case errors.Is(err, io.EOF):
+	case err != nil:
 		return Config{}, syntaxError(path, err)
-	} else if err == nil && !isNull(extra.Content[0]) {
+	case !isNull(extra.Content[0]):
 		r.failf(&extra, "a second YAML document starts here; remove the --- line")
 	}
 	config := r.config(document.Content[0])
@@ -50,13 +56,16 @@ func syntaxError(path string, err error) error {
 	if position != nil && position[1] != "" {
 		path += ":" + position[1]
 	}
-	return fmt.Errorf("%s: not valid YAML: %s; indent with spaces, and quote any text that starts with * or holds a colon, or ${…} inside [ ]", path, message)
+	return fmt.Errorf("%s: not valid YAML: %s; indent with spaces, "+
+		"and quote any text that starts with * or holds a colon, or ${…} inside [ ]", path, message)
 }
 
 func (r *reader) config(root *yaml.Node) Config {
 	c := Config{where: map[string]string{}}
 	known := r.generationFields(&c.Generate)
 	known["server"] = func(n *yaml.Node) { c.Server = r.server(n) }
+	known["learn"] = func(n *yaml.Node) { c.Learn = r.learning(n) }
+	known["accept"] = func(n *yaml.Node) { c.Accept = r.acceptances(n) }
 	for key, read := range known {
 		known[key] = func(n *yaml.Node) {
 			c.where[key] = r.where(n)

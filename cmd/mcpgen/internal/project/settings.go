@@ -6,7 +6,10 @@ import (
 	"go/token"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
+
+	"golang.org/x/mod/module"
 
 	"github.com/mcpgen/mcpgen/codegen"
 )
@@ -73,6 +76,19 @@ func packageName(dir string) string {
 	name := notInPackageName.ReplaceAllString(strings.ToLower(filepath.Base(dir)), "")
 	if !isPackageName(name) || name == "main" {
 		return ""
+	}
+	return name
+}
+
+var notInFolderName = regexp.MustCompile(`[^a-z0-9]+`)
+
+// FolderName makes the name of a client's folder from a server's, such as bravesearch from
+// "Brave Search". It is also a Go package name, and valid in an import path.
+func FolderName(server string) string {
+	name := notInFolderName.ReplaceAllString(strings.ToLower(server), "")
+	isReserved := slices.Contains([]string{"main", "internal", "vendor", "testdata"}, name) || majorVersion.MatchString(name)
+	if isReserved || !isPackageName(name) || module.CheckImportPath(name) != nil {
+		return "mcp" + name
 	}
 	return name
 }
