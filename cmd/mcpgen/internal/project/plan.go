@@ -27,7 +27,12 @@ type Plan struct {
 
 // Commit makes the changes, or on failure leaves the folder as it was. The plan must have been made
 // in the same [Folder.InTurn].
-func (p *Plan) Commit() error { return commit(p.dir, p.Changes) }
+func (p *Plan) Commit() error {
+	if err := os.MkdirAll(p.dir, 0o777); err != nil {
+		return unwritable(p.dir, err)
+	}
+	return commit(p.dir, p.Changes)
+}
 
 // Plan generates the package for a catalogue that is to replace the saved one, or for the saved one
 // if catalog is nil. It writes nothing, and fails if a file that mcpgen did not write is in the way.
