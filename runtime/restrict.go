@@ -33,7 +33,7 @@ type restricted struct {
 
 // Dial is reached only if something has hidden the restriction from Connect.
 func (*restricted) Dial(context.Context, transport.Receiver) (transport.Conn, error) {
-	return nil, errors.New("a transport with restricted tools cannot be wrapped in another; pass it to Connect as it is")
+	return nil, errors.New("a transport with restricted tools cannot be wrapped; pass it to Connect as it is")
 }
 
 // unrestrict returns the transport to dial, and the filter that the session must apply.

@@ -249,6 +249,9 @@ func TestBadFilesAndNames(t *testing.T) {
 func TestBadTOML(t *testing.T) {
 	for text, want := range (settings{
 		"[mcp_servers.s]\ntoken = hunter2": "line 2",
+		"a = 1hunter2":                     "line 1",
+		"a = thunter2":                     "line 1",
+		"a = 1\rb = 2":                     "U+000D",
 		"model = 'hunter2'":                "no [mcp_servers.NAME]",
 		"a = " + strings.Repeat("[", 1e6):  "not valid TOML",
 	}) {

@@ -29,8 +29,12 @@ func toJSON(path string, data []byte) ([]byte, error) {
 	}
 	err = toml.Unmarshal(text, &doc)
 	if invalid, ok := errors.AsType[*toml.DecodeError](err); ok {
-		line, column := invalid.Position() // its message may quote a secret
-		return nil, fmt.Errorf("it is not valid TOML: line %d, column %d", line, column)
+		line, column := invalid.Position()
+		cause := strings.TrimPrefix(invalid.Error(), "toml: ")
+		if quote := strings.IndexAny(cause, `:"`); quote >= 0 { // what it quotes may be a secret
+			cause = cause[:quote]
+		}
+		return nil, fmt.Errorf("it is not valid TOML: line %d, column %d: %s", line, column, cause)
 	}
 	if err != nil {
 		return nil, err

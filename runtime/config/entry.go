@@ -86,7 +86,7 @@ func (f *fields) check() (Type, error) {
 	case !known:
 		return "", fmt.Errorf(`"type" is %q; want "stdio", "http", "sse" or "ws"`, f.Type)
 	case f.SandboxEnabled:
-		return "", errors.New(`"sandboxEnabled" is set, and mcpgen has no sandbox; remove it to run the server without one`)
+		return "", errors.New(`"sandboxEnabled" is set, and mcpgen has no sandbox; remove it to run without one`)
 	case f.HeadersHelper != "":
 		return "", errors.New(`"headersHelper" is not supported; use "headers" with ${NAME}`)
 	case kind == Stdio && !f.hasCommand():

@@ -20,13 +20,16 @@ const geminiEnablement = "mcp-server-enablement.json"
 
 // switches are the settings outside a server's entry that turn it, or some of its tools, off.
 type switches struct {
-	// off says which setting turned a server off, by the server's name in lower case.
+	// off says which setting turned a server off, by the server's folded name.
 	off map[string]string
 	// tools holds rules whose Prefix has serverPlaceholder for the server's name.
 	tools []ToolRule
 }
 
 const serverPlaceholder = "SERVER"
+
+// foldName drops what Gemini CLI ignores when it compares servers' names.
+func foldName(name string) string { return strings.ToLower(strings.TrimSpace(name)) }
 
 // onOff holds the switch in a server's own entry.
 type onOff struct {
@@ -71,7 +74,7 @@ func (f *File) checkEnabled(name string) error {
 	if own.isOff() {
 		return fmt.Errorf("%w in its entry; enable it there to use it", ErrDisabled)
 	}
-	if where, off := f.switches.off[strings.ToLower(name)]; off {
+	if where, off := f.switches.off[foldName(name)]; off {
 		return fmt.Errorf("%w by %s; enable it there to use it", ErrDisabled, where)
 	}
 	return nil
@@ -177,7 +180,7 @@ func (f *File) readClaudeLists(lists serverSwitches, path string) {
 
 func (f *File) switchOff(setting, path string, names ...string) {
 	for _, name := range names {
-		f.switches.off[strings.ToLower(name)] = fmt.Sprintf("%q in %s", setting, path)
+		f.switches.off[foldName(name)] = fmt.Sprintf("%q in %s", setting, path)
 	}
 }
 
@@ -188,10 +191,10 @@ func (f *File) allowOnly(setting, path string, allowed []string) {
 	}
 	listed := map[string]bool{}
 	for _, name := range allowed {
-		listed[strings.ToLower(name)] = true
+		listed[foldName(name)] = true
 	}
 	for name := range f.entries {
-		if !listed[strings.ToLower(name)] {
+		if !listed[foldName(name)] {
 			f.switchOff(setting, path, name)
 		}
 	}

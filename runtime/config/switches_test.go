@@ -55,7 +55,7 @@ func TestServersThatAreSwitchedOff(t *testing.T) {
 		"Claude, local settings": {"repo/.mcp.json", both, "repo/.claude/settings.local.json", `{"disabledMcpjsonServers":["off"]}`},
 		"Claude, user settings":  {"repo/.mcp.json", both, "home/.claude/settings.json", `{"disabledMcpjsonServers":["off"]}`},
 		"Claude, a plugin's":     {"plugin/.mcp.json", `{` + entries + `}`, "home/.claude.json", inProject(`"disabledMcpServers":["plugin:p:off"]`)},
-		"Gemini, excluded":       {"repo/.gemini/settings.json", `{"mcp":{"allowed":["on","off"],"excluded":["OFF"]},` + list + `}`},
+		"Gemini, excluded":       {"repo/.gemini/settings.json", `{"mcp":{"allowed":["on","off"],"excluded":[" OFF "]},` + list + `}`},
 		"Gemini, not allowed":    {"copy.json", `{"mcp":{"allowed":["on"]},` + list + `}`},
 		"Gemini, by the user":    {"repo/.gemini/settings.json", both, "home/.gemini/settings.json", `{"mcp":{"excluded":["off"]}}`},
 		"Gemini, by command":     {"repo/.gemini/settings.json", both, "home/.gemini/mcp-server-enablement.json", `{"off":{"enabled":false}}`},

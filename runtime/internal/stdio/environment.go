@@ -53,7 +53,9 @@ func ordinary(name string) bool {
 	if _, listed := slices.BinarySearch(ordinaryNames, name); listed {
 		return true
 	}
-	inFamily := slices.ContainsFunc(ordinaryPrefixes, func(prefix string) bool { return strings.HasPrefix(name, prefix) })
+	inFamily := slices.ContainsFunc(ordinaryPrefixes, func(prefix string) bool {
+		return strings.HasPrefix(name, prefix)
+	})
 	return inFamily && !redact.NamesSecret(name)
 }
 

@@ -30,8 +30,9 @@ type processTree struct {
 // startTree starts cmd in a new process group, and calls prompted if that tries to use the terminal.
 func startTree(cmd *exec.Cmd, prompted func()) (*processTree, error) {
 	guard, err := startGuard(prompted)
-	// Only a bare container has no shell, and there the child ends with the container.
-	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+	// Only a container or a sandbox has no shell, and there the child ends with it.
+	noShell := errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission)
+	if err != nil && !noShell {
 		return nil, err
 	}
 	tree := &processTree{guard: guard}

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"io"
 	"regexp"
+	"slices"
 	"sync"
 	"time"
 
@@ -91,8 +92,8 @@ func startsAsUsual(line []byte) bool {
 func lastValueStart(line []byte) int {
 	line = bytes.TrimRight(line, " \t")
 	depth, inString := 0, false
-	for i := len(line) - 1; i >= 0; i-- {
-		switch c := line[i]; {
+	for i, c := range slices.Backward(line) {
+		switch {
 		case c == '"' && !isEscaped(line, i):
 			inString = !inString
 		case inString:
