@@ -2,11 +2,14 @@ package oauth
 
 import (
 	"context"
+	"fmt"
 	"net/http"
 	"net/url"
 	"sync"
 
 	"github.com/mcpgen/mcpgen/internal/redact"
+	"github.com/mcpgen/mcpgen/runtime"
+	"github.com/mcpgen/mcpgen/runtime/transport"
 )
 
 const (
@@ -25,6 +28,8 @@ type identity interface {
 	renewable(g *grant) bool
 	// renew replaces a grant with no person's help.
 	renew(ctx context.Context, stale *grant) (*grant, error)
+	// retrySave saves a renewed grant, if that has failed so far.
+	retrySave(ctx context.Context, held *grant)
 	// authorize gets a new grant.
 	authorize(ctx context.Context, d demand) (*grant, error)
 	// interactive reports whether authorize may wait for a person.
@@ -45,20 +50,22 @@ type demand struct {
 // authorizer keeps the tokens of each server apart, since one option may be given to many transports.
 type authorizer struct {
 	*settings
-	newIdentity func(server *url.URL) identity
+	newIdentity func(s *settings, server *url.URL) identity
 	keepers     sync.Map
 }
 
 func (a *authorizer) keeperFor(server *url.URL) *keeper {
 	kept, ok := a.keepers.Load(*server)
 	if !ok {
-		kept, _ = a.keepers.LoadOrStore(*server, &keeper{identity: a.newIdentity(canonical(server))})
+		kept, _ = a.keepers.LoadOrStore(*server, &keeper{identity: a.newIdentity(a.settings, canonical(server))})
 	}
 	return kept.(*keeper)
 }
 
 // Authorize sends req with a token, and again with a better one for as long as that may help.
-func (a *authorizer) Authorize(server *url.URL, req *http.Request, send func(*http.Request) (*http.Response, error)) (*http.Response, error) {
+func (a *authorizer) Authorize(
+	server *url.URL, req *http.Request, send func(*http.Request) (*http.Response, error),
+) (*http.Response, error) {
 	if a.err != nil {
 		return nil, a.err
 	}
@@ -68,10 +75,21 @@ func (a *authorizer) Authorize(server *url.URL, req *http.Request, send func(*ht
 	}
 	for {
 		resp, err := x.try()
-		if err != nil || resp.StatusCode != http.StatusUnauthorized && resp.StatusCode != http.StatusForbidden || x.sends == maxSends {
-			return resp, err
+		if err != nil {
+			return nil, err
 		}
-		again, err := x.answer(challengeOf(resp))
+		refused := resp.StatusCode == http.StatusUnauthorized || resp.StatusCode == http.StatusForbidden
+		if !refused || x.sends == maxSends {
+			return resp, nil
+		}
+		c := challengeOf(resp)
+		if c.needsScopes() && x.held != nil && a.cannotMeet(c, x.held) {
+			_ = resp.Body.Close()
+			err := fmt.Errorf("the server wants the scopes %.200q for this, and the limit set for it is %q; "+
+				"widen the scopes in its entry if you mean to allow that", c.scopes, a.limits.Scopes)
+			return nil, asRefusal(err, server, demand{challenge: c, method: req.Method})
+		}
+		again, err := x.answer(c)
 		if !again && err == nil {
 			return resp, nil
 		}
@@ -80,6 +98,11 @@ func (a *authorizer) Authorize(server *url.URL, req *http.Request, send func(*ht
 			return nil, err
 		}
 	}
+}
+
+// asRefusal makes err also match the HTTP error that the request would have had with no authorizer.
+func asRefusal(err error, server *url.URL, d demand) error {
+	return transport.Mark(err, &runtime.HTTPError{Method: d.method, URL: shown(server), StatusCode: d.status})
 }
 
 // exchange is the progress of one request.
@@ -95,34 +118,51 @@ type exchange struct {
 	renewErr error
 }
 
-func (x *exchange) prepare() (err error) {
+func (x *exchange) prepare() error {
 	ctx := x.req.Context()
-	if x.held, err = x.start(ctx); err != nil {
+	held, err := x.start(ctx)
+	if err != nil {
 		return err
 	}
-	if x.held != nil && x.held.due() && x.renewable(x.held) {
+	if held == nil {
+		return ctx.Err()
+	}
+	x.held = held
+	x.retrySave(ctx, held)
+	if held.due() && x.renewable(held) {
 		// If this fails the old token may still serve: the server is the judge of that.
 		x.tryRenewal()
 	}
 	return ctx.Err()
 }
 
+// tryRenewal reports whether the exchange now holds another grant.
 func (x *exchange) tryRenewal() bool {
 	next, err := x.renewShared(x.req.Context(), x.held)
-	x.renewed, x.renewErr = err != nil || next != nil && next.fetched, err
-	if next != nil {
-		x.held = next
+	x.renewErr = err
+	x.renewed = err != nil
+	if next == nil {
+		return false
 	}
-	return next != nil
+	x.held = next
+	x.renewed = x.renewed || next.fetched
+	return true
+}
+
+// adopt starts afresh with g.
+func (x *exchange) adopt(g *grant) {
+	x.held, x.renewed, x.renewErr = g, false, nil
 }
 
 func (x *exchange) try() (*http.Response, error) {
 	req := x.req.Clone(x.req.Context())
-	if x.sends++; x.sends > 1 && req.GetBody != nil {
-		var err error
-		if req.Body, err = req.GetBody(); err != nil {
+	x.sends++
+	if x.sends > 1 && req.GetBody != nil {
+		body, err := req.GetBody()
+		if err != nil {
 			return nil, err
 		}
+		req.Body = body
 	}
 	if x.held == nil {
 		return x.send(req)
@@ -143,7 +183,9 @@ func (x *exchange) try() (*http.Response, error) {
 	return resp, err
 }
 
-// answer does what a refusal calls for, and reports whether to send the request again.
+// answer does what a refusal calls for, and reports whether to send the request again. It tries the
+// cheapest cure first: a new DPoP nonce, a grant that another request has got meanwhile, a renewal,
+// and last a new grant, which may take a person.
 func (x *exchange) answer(c challenge) (bool, error) {
 	if !c.answerable(x.held) {
 		return false, nil
@@ -152,22 +194,25 @@ func (x *exchange) answer(c challenge) (bool, error) {
 		return true, nil
 	}
 	if current := x.current.Load(); current != x.held {
-		x.held, x.renewed, x.renewErr = current, false, nil
+		x.adopt(current)
 		return true, nil
 	}
 	if x.held != nil && !c.needsScopes() {
 		if x.grants > 0 {
-			x.useless.Store(x.held)
+			x.refusedWhenNew.Store(x.held)
 			return false, nil
 		}
-		if !x.renewed && x.tryRenewal() {
-			return true, nil
+		if !x.renewed {
+			if replaced := x.tryRenewal(); replaced {
+				return true, nil
+			}
 		}
 	}
 	if x.grants == maxGrants || x.onlyProbeMayBeRefused(c) {
 		return false, nil
 	}
-	next, err := x.authorizeShared(x.req.Context(), demand{c, x.req.Method, x.held, x.renewed || x.held == x.useless.Load()})
+	renewed := x.renewed || x.held == x.refusedWhenNew.Load()
+	next, err := x.authorizeShared(x.req.Context(), demand{c, x.req.Method, x.held, renewed})
 	switch {
 	case next == nil && x.renewErr != nil:
 		return false, x.renewErr
@@ -176,12 +221,13 @@ func (x *exchange) answer(c challenge) (bool, error) {
 	case next.fetched:
 		x.grants++
 	}
-	x.held, x.renewed, x.renewErr = next, false, nil
+	x.adopt(next)
 	return true, nil
 }
 
 // onlyProbeMayBeRefused reports whether a token that cannot be renewed may still be good: some
 // gateways answer 401 to a method that they do not know. The session's next request will tell.
 func (x *exchange) onlyProbeMayBeRefused(c challenge) bool {
-	return x.req.Header.Get("Mcp-Method") == "server/discover" && c.code == "" && x.held != nil && !x.renewable(x.held) && !x.held.due()
+	isProbe := x.req.Header.Get("Mcp-Method") == "server/discover"
+	return isProbe && c.code == "" && x.held != nil && !x.renewable(x.held) && !x.held.due()
 }

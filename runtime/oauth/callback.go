@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"crypto/subtle"
-	"errors"
 	"fmt"
 	"io"
 	"net"
@@ -17,7 +16,9 @@ import (
 
 const loginTimeout = 5 * time.Minute
 
-var errLoginTimeout = errors.New("nobody finished the login within five minutes")
+var errLoginTimeout = fmt.Errorf("nobody finished the login within five minutes; if the browser showed an error "+
+	"about the redirect, or 403, give the client's registered address or http://localhost:PORT/callback with %w",
+	redirectSetting)
 
 // callback is the loopback address to which the browser brings the answer to a login.
 type callback struct {
@@ -37,7 +38,8 @@ func listenForCallback(ctx context.Context, redirectURL string) (*callback, erro
 	}
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", net.JoinHostPort(host, u.Port()))
 	if err != nil {
-		return nil, fmt.Errorf("cannot wait for the browser at the redirect URL: %w", err)
+		return nil, fmt.Errorf("cannot wait for the browser at the redirect URL: %w; free its port, or give another with %w",
+			err, redirectSetting)
 	}
 	if u.Port() == "0" {
 		u.Host = net.JoinHostPort(u.Hostname(), strconv.Itoa(listener.Addr().(*net.TCPAddr).Port))
@@ -49,7 +51,9 @@ func (c *callback) close() { _ = c.listener.Close() }
 
 // await opens the browser and returns the code that read finds in the answer. A request without
 // our state is turned away and changes nothing, as any web page can make one.
-func (c *callback) await(ctx context.Context, state string, read func(url.Values) (string, error), open func() error) (string, error) {
+func (c *callback) await(
+	ctx context.Context, state string, read func(url.Values) (string, error), open func() error,
+) (string, error) {
 	type outcome struct {
 		code string
 		err  error
@@ -61,7 +65,7 @@ func (c *callback) await(ctx context.Context, state string, read func(url.Values
 		default:
 		}
 	}
-	server := &http.Server{ReadHeaderTimeout: requestTimeout, Handler: http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+	handler := http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 		answer := r.URL.Query()
 		if r.URL.Path != c.path || subtle.ConstantTimeCompare([]byte(answer.Get("state")), []byte(state)) != 1 {
 			respond(w, http.StatusBadRequest, "This is not the answer to the login that is in progress.")
@@ -74,7 +78,8 @@ func (c *callback) await(ctx context.Context, state string, read func(url.Values
 			respond(w, http.StatusOK, "Done. You can close this tab and go back to the program.")
 		}
 		finish(code, err)
-	})}
+	})
+	server := &http.Server{ReadHeaderTimeout: requestTimeout, Handler: handler}
 	go func() { finish("", server.Serve(c.listener)) }()
 	defer server.Close()
 	go func() {

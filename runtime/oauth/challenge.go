@@ -32,7 +32,9 @@ func challengeOf(resp *http.Response) challenge {
 			key := strings.ToLower(item[1])
 			if item[2] == "" {
 				ours = key == "bearer" || key == "dpop"
-				c.bearer, c.dpop, c.other = c.bearer || key == "bearer", c.dpop || key == "dpop", c.other || !ours
+				c.bearer = c.bearer || key == "bearer"
+				c.dpop = c.dpop || key == "dpop"
+				c.other = c.other || !ours
 			} else if ours {
 				c.set(key, quotedPair.ReplaceAllString(item[3], "$1")+item[4])
 			}
@@ -61,7 +63,8 @@ func (c challenge) answerable(held *grant) bool {
 	if c.status == http.StatusUnauthorized {
 		return offered || !c.other
 	}
-	return c.needsScopes() || held == nil && offered
+	wantsAnyToken := held == nil && offered
+	return c.needsScopes() || wantsAnyToken
 }
 
 // union returns the scopes of all lists, each once, in their order.

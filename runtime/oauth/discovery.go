@@ -47,6 +47,8 @@ type issuerMetadata struct {
 	at *url.URL
 	// guessed is set when there is no document, and the endpoints are the defaults of 2025-03-26.
 	guessed bool
+	// tenantIssuer is the issuer as a document for several tenants gives it, with a placeholder.
+	tenantIssuer string
 }
 
 // provider is all that discovery learns about a server.
@@ -74,7 +76,23 @@ func (p *provider) mayGetSecret() error {
 		return nil
 	}
 	return fmt.Errorf("the server wants your client's credentials sent to %.200q; "+
-		"if that is where the client is registered, name it with --oauth-issuer or oauth.WithIssuer", redact.Location(p.Issuer))
+		"if that is where the client is registered, name it with %w", redact.Location(p.Issuer), issuerSetting)
+}
+
+// checkPKCE refuses a login at a provider that may ignore the code challenge. Entra ID and Cognito
+// check it but do not say so; the user who names the issuer vouches for that.
+func (p *provider) checkPKCE() error {
+	switch {
+	case slices.Contains(p.ChallengeMethods, "S256"):
+		return nil
+	case len(p.ChallengeMethods) > 0:
+		return fmt.Errorf("the authorization server %.200q does not offer PKCE with S256, which a safe login needs; "+
+			"use a token or a service identity", p.Issuer)
+	case p.issuer == "":
+		return fmt.Errorf("the authorization server %.200q does not say that it checks PKCE, which a safe login needs; "+
+			"if it does, as Entra ID and Cognito do, name it with %w", p.Issuer, issuerSetting)
+	}
+	return nil
 }
 
 // discover finds the authorization server for g.server. confidential says that the client holds a
@@ -98,7 +116,8 @@ func (g guard) discover(ctx context.Context, c challenge, confidential bool) (*p
 
 func (g guard) findResource(ctx context.Context, hint string) (resourceMetadata, error) {
 	root := origin(g.server)
-	candidates := append([]string{root + resourceWellKnown + trimmedPath(g.server), root + resourceWellKnown}, g.beneathServer(resourceWellKnown)...)
+	candidates := []string{root + resourceWellKnown + trimmedPath(g.server), root + resourceWellKnown}
+	candidates = append(candidates, g.beneathServer(resourceWellKnown)...)
 	if hint != "" {
 		if strings.HasPrefix(hint, "/") {
 			hint = root + hint
@@ -106,21 +125,41 @@ func (g guard) findResource(ctx context.Context, hint string) (resourceMetadata,
 		candidates = slices.Insert(candidates, 0, hint)
 	}
 	var doc resourceMetadata
-	at, err := g.findDocument(ctx, g.vetDocument, g.server, candidates, &doc)
+	at, err := g.findDocument(ctx, g.server, candidates, &doc)
 	switch {
 	case errors.Is(err, errAbsent) && hint == "":
 		return resourceMetadata{Resource: name(g.server)}, nil
 	case errors.Is(err, errAbsent):
-		return doc, fmt.Errorf("there is none at %.200q, where the server says it is", redact.Location(hint))
+		return doc, fmt.Errorf("there is none at %.200q, where the server says it is", redact.URL(hint))
 	case err != nil:
 		return doc, err
-	case !covers(doc.Resource, g.server):
-		return doc, fmt.Errorf("it describes the resource %.200q, not %s; check the server's URL", redact.Location(doc.Resource), name(g.server))
 	case len(doc.Issuers) == 0 && g.issuer == "":
-		return doc, errors.New("it names no authorization server; name one with --oauth-issuer or oauth.WithIssuer")
+		return doc, fmt.Errorf("it names no authorization server; name one with %w", issuerSetting)
+	}
+	if !covers(doc.Resource, g.server) {
+		if err := g.checkOtherResource(doc.Resource); err != nil {
+			return doc, err
+		}
+		doc.Resource = name(g.server) // so that the token goes to this server alone
 	}
 	doc.at = at
 	return doc, nil
+}
+
+// checkOtherResource judges metadata that describes something other than the server's URL. A server
+// could claim another's name to get its tokens, so only the user can accept one.
+func (g guard) checkOtherResource(resource string) error {
+	chosen := g.dialect.ResourceParameter
+	isProviderName := resource != "" && !strings.HasPrefix(strings.ToLower(resource), "http")
+	switch {
+	case chosen != "" && chosen == resource, chosen != "" && isProviderName:
+		return nil
+	case isProviderName:
+		return fmt.Errorf("it describes the resource %.200q, not %s; if that is the provider's name for this server, "+
+			"give it with %w", redact.Location(resource), shown(g.server), resourceSetting)
+	}
+	return fmt.Errorf("it describes the resource %.200q, not %s; check the server's URL, or if both are this server, "+
+		"give the first with %w", redact.URL(resource), shown(g.server), resourceSetting)
 }
 
 // beneathServer lists the places where a server that is mounted under a path, and cannot serve the
@@ -153,8 +192,13 @@ func (g guard) ownIssuer(ctx context.Context) (issuerMetadata, error) {
 	doc, err := g.fetchIssuer(ctx, g.server, root)
 	if errors.Is(err, errAbsent) {
 		return issuerMetadata{
-			Issuer: root, AuthorizationEndpoint: root + "/authorize", TokenEndpoint: root + "/token", RegistrationEndpoint: root + "/register",
-			ChallengeMethods: []string{"S256"}, at: g.server, guessed: true,
+			Issuer:                root,
+			AuthorizationEndpoint: root + "/authorize",
+			TokenEndpoint:         root + "/token",
+			RegistrationEndpoint:  root + "/register",
+			ChallengeMethods:      []string{"S256"},
+			at:                    g.server,
+			guessed:               true,
 		}, nil
 	}
 	if err == nil && !strings.HasPrefix(doc.Issuer+"/", root+"/") {
@@ -171,11 +215,13 @@ func (g guard) namedIssuer(ctx context.Context, resource resourceMetadata, confi
 	if from == nil {
 		advertised, from = []string{origin(g.server)}, g.server
 	}
-	if len(advertised) > 0 && !slices.ContainsFunc(advertised, func(issuer string) bool { return sameIssuer(issuer, g.issuer) }) {
-		if doc, err := g.readIssuer(ctx, from, advertised[0], g.issuer); err == nil {
-			if token, err := url.Parse(doc.TokenEndpoint); err == nil && (!confidential || g.named(token)) {
-				return doc, nil
-			}
+	isNamed := func(issuer string) bool { return sameIssuer(issuer, g.issuer) }
+	if len(advertised) > 0 && !slices.ContainsFunc(advertised, isNamed) {
+		doc, readErr := g.readIssuer(ctx, from, advertised[0], g.issuer)
+		token, parseErr := url.Parse(doc.TokenEndpoint)
+		isValid := readErr == nil && parseErr == nil
+		if isValid && (!confidential || g.named(token)) {
+			return doc, nil
 		}
 	}
 	return g.readIssuer(ctx, g.server, g.issuer, g.issuer)
@@ -197,17 +243,26 @@ func (g guard) fetchIssuer(ctx context.Context, from *url.URL, address string) (
 		return doc, err
 	}
 	root, tenant := origin(issuer.URL), trimmedPath(issuer.URL)
-	candidates := []string{root + issuerWellKnown + tenant, root + openIDWellKnown + tenant, root + tenant + openIDWellKnown, root + tenant + issuerWellKnown}
+	candidates := []string{
+		root + issuerWellKnown + tenant,
+		root + openIDWellKnown + tenant,
+		root + tenant + openIDWellKnown,
+		root + tenant + issuerWellKnown,
+	}
 	if root == origin(g.server) {
 		candidates = append(candidates, g.beneathServer(issuerWellKnown)...)
 	}
-	doc.at, err = g.findDocument(ctx, g.vetDocument, from, candidates, &doc)
+	doc.at, err = g.findDocument(ctx, from, candidates, &doc)
 	if errors.Is(err, errAbsent) {
-		err = fmt.Errorf("%s publishes %w", name(issuer.URL), err)
+		err = fmt.Errorf("%s publishes %w; name the provider's issuer URL with %w", name(issuer.URL), err, issuerSetting)
+	}
+	if fitsTenant(doc.Issuer, address) {
+		doc.tenantIssuer, doc.Issuer = doc.Issuer, address
 	}
 	return doc, err
 }
 
 func issuerMismatch(address, claimed string) error {
-	return fmt.Errorf("the metadata of %.200q gives its issuer as %.200q; %s", redact.Location(address), redact.Location(claimed), trustRemedy)
+	return fmt.Errorf("the metadata of %.200q gives its issuer as %.200q; %w",
+		redact.Location(address), redact.Location(claimed), errNameIssuer)
 }

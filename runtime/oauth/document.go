@@ -16,15 +16,13 @@ import (
 // errAbsent means that a metadata document is not there, as opposed to broken or out of reach.
 var errAbsent = errors.New("no OAuth metadata")
 
-type vetter func(from *url.URL, raw string) (target, error)
-
 // findDocument decodes into doc the first of the candidates that exists, which the party at from
 // gave, and returns where it was found.
-func (g guard) findDocument(ctx context.Context, vet vetter, from *url.URL, candidates []string, doc any) (*url.URL, error) {
+func (g guard) findDocument(ctx context.Context, from *url.URL, candidates []string, doc any) (*url.URL, error) {
 	failure := errAbsent
 	for _, candidate := range union(candidates) {
-		body, at, err := g.fetchDocument(ctx, vet, from, candidate)
-		if _, unwell := errors.AsType[*statusError](err); unwell {
+		body, at, err := g.fetchDocument(ctx, from, candidate)
+		if _, isTemporary := errors.AsType[*statusError](err); isTemporary {
 			// Some servers answer an unknown path with 500, so a later candidate may still exist.
 			failure = err
 			continue
@@ -41,9 +39,9 @@ func (g guard) findDocument(ctx context.Context, vet vetter, from *url.URL, cand
 }
 
 // fetchDocument follows redirects between origins itself, since each hop has its own reach.
-func (g guard) fetchDocument(ctx context.Context, vet vetter, from *url.URL, raw string) ([]byte, *url.URL, error) {
+func (g guard) fetchDocument(ctx context.Context, from *url.URL, raw string) ([]byte, *url.URL, error) {
 	for range maxRedirects {
-		t, err := vet(from, raw)
+		t, err := g.vetDocument(from, raw)
 		if err != nil {
 			return nil, nil, err
 		}
@@ -86,7 +84,7 @@ func readBody(resp *http.Response) ([]byte, error) {
 		err = errors.New("the reply is over the limit of 1 MiB")
 	}
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w", name(resp.Request.URL), err)
+		return nil, fmt.Errorf("%s: %w", shown(resp.Request.URL), err)
 	}
 	return body, nil
 }
@@ -97,7 +95,7 @@ func decodeDocument(body []byte, at *url.URL, doc any) error {
 		err = json.Unmarshal(text, doc)
 	}
 	if err != nil {
-		return fmt.Errorf("the reply from %s is not valid: %w", name(at), err)
+		return fmt.Errorf("the reply from %s is not valid: %w", shown(at), err)
 	}
 	return nil
 }
@@ -109,5 +107,5 @@ type statusError struct {
 }
 
 func (e *statusError) Error() string {
-	return fmt.Sprintf("%s answered %d %s; try again later", name(e.url), e.status, http.StatusText(e.status))
+	return fmt.Sprintf("%s answered %d %s; try again later", shown(e.url), e.status, http.StatusText(e.status))
 }

@@ -37,7 +37,12 @@ func prove(req *http.Request, rawKey []byte, accessToken, nonce string) error {
 		return err
 	}
 	encode := base64.RawURLEncoding.EncodeToString
-	claims := jwt.MapClaims{"jti": rand.Text(), "htm": req.Method, "htu": origin(req.URL) + req.URL.EscapedPath(), "iat": time.Now().Unix()}
+	claims := jwt.MapClaims{
+		"jti": rand.Text(),
+		"htm": req.Method,
+		"htu": origin(req.URL) + req.URL.EscapedPath(),
+		"iat": time.Now().Unix(),
+	}
 	if accessToken != "" {
 		hash := sha256.Sum256([]byte(accessToken))
 		claims["ath"] = encode(hash[:])
@@ -47,7 +52,8 @@ func prove(req *http.Request, rawKey []byte, accessToken, nonce string) error {
 	}
 	proof := jwt.NewWithClaims(jwt.SigningMethodES256, claims)
 	proof.Header["typ"] = "dpop+jwt"
-	proof.Header["jwk"] = map[string]string{"kty": "EC", "crv": "P-256", "x": encode(point[1:33]), "y": encode(point[33:])}
+	x, y := point[1:33], point[33:]
+	proof.Header["jwk"] = map[string]string{"kty": "EC", "crv": "P-256", "x": encode(x), "y": encode(y)}
 	signed, err := proof.SignedString(key)
 	req.Header.Set(dpopScheme, signed)
 	return err

@@ -1,6 +1,9 @@
 package oauth
 
 import (
+	"cmp"
+	"maps"
+	"net/url"
 	"time"
 )
 
@@ -19,10 +22,52 @@ type grant struct {
 	// DPoPKey is the P-256 private scalar to which the tokens are bound, if they are.
 	DPoPKey []byte   `json:"dpop_p256_key,omitzero"`
 	Scopes  []string `json:"scopes,omitempty"`
+	dialect
 	tokens
 
+	// storedToken is the refresh token that the store had when this grant, or its forerunner, was read.
+	storedToken string
+	// endpointAudience says that a service's JWT names the token endpoint, and not the issuer.
+	endpointAudience bool
 	// fetched is set when this process got the tokens from the issuer, and not from the store.
 	fetched bool
+}
+
+// dialect is what the user has said that a provider wants beyond the standard.
+type dialect struct {
+	// ResourceParameter is sent in place of the resource's URL, unless it is empty or [NoResource].
+	ResourceParameter string            `json:"resource_parameter,omitzero"`
+	Parameters        map[string]string `json:"parameters,omitempty"`
+}
+
+// over returns d, with what it leaves unsaid taken from an earlier login's dialect.
+func (d dialect) over(earlier dialect) dialect {
+	parameters := map[string]string{}
+	maps.Copy(parameters, earlier.Parameters)
+	maps.Copy(parameters, d.Parameters)
+	return dialect{cmp.Or(d.ResourceParameter, earlier.ResourceParameter), parameters}
+}
+
+// metBy reports whether a saved login was made with all that d says.
+func (d dialect) metBy(saved dialect) bool {
+	merged := d.over(saved)
+	return merged.ResourceParameter == saved.ResourceParameter && maps.Equal(merged.Parameters, saved.Parameters)
+}
+
+// withResource adds the resource parameter to a request for g.
+func (g *grant) withResource(values url.Values) url.Values {
+	if g.ResourceParameter != NoResource {
+		values.Set("resource", cmp.Or(g.ResourceParameter, g.Resource))
+	}
+	return values
+}
+
+// withParameters adds the user's own parameters to a request for g.
+func (g *grant) withParameters(values url.Values) url.Values {
+	for name, value := range g.Parameters {
+		values.Set(name, value)
+	}
+	return values
 }
 
 type tokens struct {
@@ -57,8 +102,13 @@ func (t tokens) due() bool {
 // newGrant starts a grant, which has no tokens yet, that answers d.
 func (p *provider) newGrant(s *settings, d demand) (*grant, error) {
 	g := &grant{
-		Issuer: p.Issuer, Resource: p.resource.Resource, Servers: []string{name(p.server)}, IssuerNamed: p.issuer != "",
-		TokenEndpoint: p.TokenEndpoint, Scopes: p.scopesFor(s, d),
+		Issuer:        p.Issuer,
+		IssuerNamed:   p.issuer != "",
+		Resource:      p.resource.Resource,
+		Servers:       []string{name(p.server)},
+		TokenEndpoint: p.TokenEndpoint,
+		Scopes:        p.scopesFor(s, d),
+		dialect:       p.dialect,
 	}
 	// Revocation sends the client's secret too, so it is kept only where that goes anyway.
 	token, err := p.endpoint("token", p.TokenEndpoint)
@@ -68,7 +118,9 @@ func (p *provider) newGrant(s *settings, d demand) (*grant, error) {
 	if revoke, err := parseURL(p.RevocationEndpoint); err == nil && origin(revoke) == origin(token.URL) {
 		g.RevocationEndpoint = p.RevocationEndpoint
 	}
-	if s.dpop || p.resource.DPoPRequired || d.dpop && !d.bearer || d.held != nil && d.held.DPoPKey != nil {
+	onlyDPoPOffered := d.dpop && !d.bearer
+	hadDPoP := d.held != nil && d.held.DPoPKey != nil
+	if s.dpop || p.resource.DPoPRequired || onlyDPoPOffered || hadDPoP {
 		g.DPoPKey, err = newDPoPKey()
 	}
 	return g, err
@@ -81,9 +133,11 @@ func (p *provider) scopesFor(s *settings, d demand) []string {
 	}
 	switch {
 	case d.held != nil && d.needsScopes():
-		return union(d.held.Scopes, named)
+		return union(d.held.Scopes, s.allowed(named))
 	case len(s.scopes) > 0:
 		return s.scopes
+	case len(s.limits.Scopes) > 0:
+		return s.limits.Scopes
 	}
 	return named
 }
@@ -93,8 +147,8 @@ func (p *provider) issued(g *grant) bool {
 	return sameIssuer(g.Issuer, p.Issuer) && g.Resource == p.resource.Resource
 }
 
-// futile reports whether a new grant would be no different from the one that the server refused.
-func (p *provider) futile(s *settings, d demand) bool {
+// isFutile reports whether a new grant would be no different from the one that the server refused.
+func (p *provider) isFutile(s *settings, d demand) bool {
 	switch {
 	case d.held == nil || !p.issued(d.held):
 		return false

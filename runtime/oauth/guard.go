@@ -13,9 +13,6 @@ import (
 // errUnsafeAddress marks a refusal to go where a server pointed.
 var errUnsafeAddress = errors.New("refused to go there")
 
-// trustRemedy ends each error that naming the issuer would cure.
-const trustRemedy = "if you trust that authorization server, name it with --oauth-issuer or oauth.WithIssuer"
-
 // zone ranks addresses by how far inside the user's network they are.
 type zone int
 
@@ -50,12 +47,13 @@ func zoneOfAddr(addr netip.Addr) zone {
 	if nat64.Contains(addr) {
 		addr = netip.AddrFrom4([4]byte(addr.AsSlice()[12:]))
 	}
+	holdsAddr := func(p netip.Prefix) bool { return p.Contains(addr) }
 	switch {
 	case addr.IsLoopback():
 		return loopback
 	case !addr.IsGlobalUnicast() || thisNetwork.Contains(addr):
 		return special
-	case addr.IsPrivate() || slices.ContainsFunc(otherPrivate, func(p netip.Prefix) bool { return p.Contains(addr) }):
+	case addr.IsPrivate() || slices.ContainsFunc(otherPrivate, holdsAddr):
 		return private
 	}
 	return public
@@ -89,7 +87,7 @@ func chosen(u *url.URL) target { return target{u, special} }
 
 func (t target) admit(z zone) error {
 	if z > t.reach {
-		return fmt.Errorf("%s is a %s address; %w; %s", t.Hostname(), z, errUnsafeAddress, trustRemedy)
+		return fmt.Errorf("%s is a %s address; %w; %w", t.Hostname(), z, errUnsafeAddress, errNameIssuer)
 	}
 	return nil
 }
@@ -100,6 +98,8 @@ type guard struct {
 	server *url.URL
 	// issuer is the authorization server that the user named, if any.
 	issuer string
+	// dialect is what the user has said of that provider.
+	dialect dialect
 }
 
 func (g guard) named(u *url.URL) bool {
@@ -116,7 +116,8 @@ func (g guard) vet(from *url.URL, raw string) (target, error) {
 	if g.named(u) {
 		return chosen(u), nil
 	}
-	t, spelled := target{u, zoneOfHost(from.Hostname())}, zoneOfHost(u.Hostname())
+	t := target{u, zoneOfHost(from.Hostname())}
+	spelled := zoneOfHost(u.Hostname())
 	if t.reach == special {
 		t.reach = public
 	}
@@ -130,7 +131,7 @@ func (g guard) vet(from *url.URL, raw string) (target, error) {
 		return target{}, err
 	}
 	if u.Scheme == "http" && spelled != loopback {
-		return target{}, fmt.Errorf("%s is plain HTTP; %w; %s", origin(u), errUnsafeAddress, trustRemedy)
+		return target{}, fmt.Errorf("%s is plain HTTP; %w; %w", origin(u), errUnsafeAddress, errNameIssuer)
 	}
 	return t, nil
 }

@@ -20,8 +20,8 @@ type keeper struct {
 	flights singleflight.Group
 	started atomic.Bool
 	current atomic.Pointer[grant]
-	// useless is a grant that the server refused when it was new. Another like it would not help.
-	useless atomic.Pointer[grant]
+	// refusedWhenNew is a grant that the server never took. Another like it would not help.
+	refusedWhenNew atomic.Pointer[grant]
 	// nonce is the server's latest DPoP nonce.
 	nonce atomic.Value
 }

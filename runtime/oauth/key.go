@@ -39,7 +39,8 @@ func parseSigningKey(data []byte) (signingKey, error) {
 			return signingKey{key, []string{algorithm}}, nil
 		}
 	}
-	return signingKey{}, errors.New("the private key cannot sign a JWT; use RSA, Ed25519, or ECDSA on P-256, P-384 or P-521")
+	return signingKey{}, errors.New("the private key cannot sign a JWT; " +
+		"use RSA, Ed25519, or ECDSA on P-256, P-384 or P-521")
 }
 
 // parsePrivateKey skips the certificates and curve parameters that share a file with a key.
@@ -63,13 +64,13 @@ func parsePrivateKey(data []byte) (crypto.PrivateKey, error) {
 	return nil, errors.New(`found no PEM block that starts with "-----BEGIN PRIVATE KEY-----" on a line of its own`)
 }
 
-// assertion signs the JWT with which the client proves itself to issuer (RFC 7523). The audience is
-// the issuer and not the token endpoint, which one server could claim from another.
-func (k signingKey) assertion(clientID, keyID string, issuer issuerMetadata) (string, error) {
-	listed := slices.IndexFunc(k.algorithms, func(a string) bool { return slices.Contains(issuer.SigningAlgorithms, a) })
+// assertion signs the JWT with which the client proves itself to audience (RFC 7523), with the best
+// of the algorithms that the provider lists.
+func (k signingKey) assertion(clientID, keyID, audience string, algorithms []string) (string, error) {
+	listed := slices.IndexFunc(k.algorithms, func(a string) bool { return slices.Contains(algorithms, a) })
 	now := time.Now()
 	token := jwt.NewWithClaims(jwt.GetSigningMethod(k.algorithms[max(listed, 0)]), jwt.MapClaims{
-		"iss": clientID, "sub": clientID, "aud": issuer.Issuer, "jti": rand.Text(),
+		"iss": clientID, "sub": clientID, "aud": audience, "jti": rand.Text(),
 		"iat": now.Unix(), "exp": now.Add(5 * time.Minute).Unix(),
 	})
 	if keyID != "" {

@@ -27,7 +27,7 @@ func Login(ctx context.Context, serverURL string, opts ...LoginOption) error {
 	if !u.interactive() {
 		return errors.New("a login needs oauth.WithBrowser")
 	}
-	c, err := u.provoke(ctx)
+	c, err := u.fetchChallenge(ctx)
 	if err != nil {
 		return err
 	}
@@ -49,13 +49,17 @@ func openUser(ctx context.Context, serverURL string, opts []LoginOption) (*user,
 		return nil, nil, err
 	}
 	l, err := loadLogins(ctx, s.store)
-	return &user{s, server}, l, err
+	return &user{settings: s, server: server}, l, err
 }
 
-// provoke returns the server's challenge to a stranger, which may say where its metadata is. An
+// fetchChallenge returns the server's challenge to a stranger, which may say where its metadata is. An
 // SSE or WebSocket endpoint answers only the GET.
-func (u *user) provoke(ctx context.Context) (challenge, error) {
-	for _, probe := range []struct{ method, body string }{{http.MethodPost, `{"jsonrpc":"2.0","id":1,"method":"ping"}`}, {http.MethodGet, ""}} {
+func (u *user) fetchChallenge(ctx context.Context) (challenge, error) {
+	probes := []struct{ method, body string }{
+		{http.MethodPost, `{"jsonrpc":"2.0","id":1,"method":"ping"}`},
+		{http.MethodGet, ""},
+	}
+	for _, probe := range probes {
 		req, err := http.NewRequestWithContext(ctx, probe.method, u.server.String(), strings.NewReader(probe.body))
 		if err != nil {
 			return challenge{}, chosen(u.server).explain(err)
@@ -76,28 +80,34 @@ func (u *user) provoke(ctx context.Context) (challenge, error) {
 
 // login runs the authorization code flow and saves the result.
 func (u *user) login(ctx context.Context, l *logins, p *provider, d demand) (*grant, error) {
-	if !slices.Contains(p.ChallengeMethods, "S256") {
-		return nil, fmt.Errorf("the authorization server %.200q does not offer PKCE with S256, which a safe login needs; use a token or a service identity", p.Issuer)
+	if err := p.checkPKCE(); err != nil {
+		return nil, err
 	}
 	g, err := p.newGrant(u.settings, d)
 	if err != nil {
 		return nil, err
 	}
 	// With no scope the server grants its defaults, which asking for this one alone would turn off.
-	if len(g.Scopes) > 0 && slices.Contains(p.Scopes, "offline_access") {
-		g.Scopes = union(g.Scopes, []string{"offline_access"})
+	if len(g.Scopes) > 0 && slices.Contains(p.Scopes, offlineAccess) {
+		g.Scopes = union(g.Scopes, []string{offlineAccess})
 	}
-	if g.Client, err = u.knownClient(l, p); err != nil {
+	g.Client, err = u.knownClient(l, p)
+	if err != nil {
 		return nil, err
 	}
 	// Find out now, and not after the person's trouble, if the result cannot be saved.
 	if err := updateLogins(ctx, u.store, func(*logins) bool { return false }); err != nil {
 		return nil, err
 	}
-	if g, err = u.askPerson(ctx, p, g); err != nil {
-		return nil, fmt.Errorf("logging in to %s: %w%s", name(u.server), err, p.remedy(err))
+	g, err = u.askPerson(ctx, p, g)
+	if err != nil {
+		return nil, fmt.Errorf("logging in to %s: %w", shown(u.server), p.withRemedy(err))
 	}
-	if err := updateLogins(ctx, u.store, func(l *logins) bool { l.put(g); return true }); err != nil {
+	err = updateLogins(ctx, u.store, func(l *logins) bool {
+		l.put(g)
+		return true
+	})
+	if err != nil {
 		return nil, err
 	}
 	return g, nil
@@ -105,11 +115,14 @@ func (u *user) login(ctx context.Context, l *logins, p *provider, d demand) (*gr
 
 // knownClient returns the client to log in with, whose ID is empty if one has to be registered.
 func (u *user) knownClient(l *logins, p *provider) (client, error) {
-	c, earlier := u.client, l.find(u.knows)
-	if earlier != nil && earlier.Client.Preregistered && (c.ID == "" || c.ID == earlier.Client.ID) {
+	c := u.client
+	earlier := l.find(u.knows)
+	hadOwnClient := earlier != nil && earlier.Client.Preregistered
+	if hadOwnClient && (c.ID == "" || c.ID == earlier.Client.ID) {
 		if sameIssuer(earlier.Issuer, p.Issuer) {
 			c = earlier.Client
-			c.Secret, c.RedirectURL = cmp.Or(u.client.Secret, c.Secret), cmp.Or(u.client.RedirectURL, c.RedirectURL)
+			c.Secret = cmp.Or(u.client.Secret, c.Secret)
+			c.RedirectURL = cmp.Or(u.client.RedirectURL, c.RedirectURL)
 			return c, nil
 		}
 		if c.ID != "" && u.issuer == "" {
@@ -144,30 +157,49 @@ func (u *user) askPerson(ctx context.Context, p *provider, g *grant) (*grant, er
 	defer back.close()
 	redirect := back.url
 	if g.Client.ID == "" {
-		if g.Client, redirect, err = p.register(ctx, redirect, g.Scopes); err != nil {
+		g.Client, redirect, err = p.register(ctx, redirect, g.Scopes)
+		if err != nil {
 			return nil, err
 		}
 	}
 
 	state, verifier := rand.Text(), oauth2.GenerateVerifier()
-	config := oauth2.Config{ClientID: g.Client.ID, Endpoint: oauth2.Endpoint{AuthURL: page.String()}, RedirectURL: redirect, Scopes: g.Scopes}
-	address := config.AuthCodeURL(state, oauth2.S256ChallengeOption(verifier), oauth2.SetAuthURLParam("resource", g.Resource))
+	config := oauth2.Config{
+		ClientID:    g.Client.ID,
+		Endpoint:    oauth2.Endpoint{AuthURL: page.String()},
+		RedirectURL: redirect,
+		Scopes:      g.Scopes,
+	}
+	parameters := []oauth2.AuthCodeOption{oauth2.S256ChallengeOption(verifier)}
+	for name, values := range g.withResource(g.withParameters(url.Values{})) {
+		parameters = append(parameters, oauth2.SetAuthURLParam(name, values[0]))
+	}
+	address := config.AuthCodeURL(state, parameters...)
 	code, err := back.await(ctx, state, p.codeIn, func() error { return u.browser(address) })
 	if err != nil {
 		return nil, err
 	}
-	form := url.Values{"grant_type": {"authorization_code"}, "code": {code}, "code_verifier": {verifier}, "redirect_uri": {redirect}}
+	form := url.Values{
+		"grant_type":    {"authorization_code"},
+		"code":          {code},
+		"code_verifier": {verifier},
+		"redirect_uri":  {redirect},
+	}
 	return p.redeem(ctx, *g, tokenRequest{endpoint: endpoint, listed: p.AuthMethods, form: fixedForm(form)})
 }
 
 // codeIn reads the answer that the browser brings back. Nothing in it, not even an error, is
 // believed unless it comes from the issuer that was asked, spelled exactly alike (RFC 9207).
 func (p *provider) codeIn(answer url.Values) (string, error) {
+	issuer := answer.Get("iss")
+	isAskedIssuer := issuer == p.Issuer || fitsTenant(p.tenantIssuer, issuer)
 	switch {
-	case answer.Has("iss") && !slices.Equal(answer["iss"], []string{p.Issuer}):
-		return "", fmt.Errorf("the answer came from the issuer %.200q, not from %.200q, so it was not used", answer.Get("iss"), p.Issuer)
+	case len(answer["iss"]) > 1, answer.Has("iss") && !isAskedIssuer:
+		return "", fmt.Errorf("the answer came from the issuer %.200q, not from %.200q, so it was not used",
+			issuer, p.Issuer)
 	case !answer.Has("iss") && p.SendsIssuer:
-		return "", fmt.Errorf("the answer does not name its issuer, as those from %.200q do, so it was not used", p.Issuer)
+		return "", fmt.Errorf("the answer does not name its issuer, as those from %.200q do, so it was not used",
+			p.Issuer)
 	case answer.Get("error") != "":
 		return "", &Error{Code: answer.Get("error"), Description: answer.Get("error_description")}
 	case answer.Get("code") == "":

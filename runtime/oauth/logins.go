@@ -20,6 +20,9 @@ var errUnreadable = errors.New("cannot read the saved logins")
 type logins struct {
 	Version int      `json:"version"`
 	Grants  []*grant `json:"logins"`
+
+	// unsaved are the entries of the package's unsaved map that saving this document settles.
+	unsaved map[string]*grant
 }
 
 func (l *logins) find(match func(*grant) bool) *grant {
@@ -52,13 +55,21 @@ func loadLogins(ctx context.Context, store Store) (*logins, error) {
 
 // updateLogins runs change under the store's lock, and saves its work if it reports any.
 func updateLogins(ctx context.Context, store Store, change func(*logins) bool) error {
-	err := store.Update(ctx, func(old []byte) ([]byte, error) {
-		l, err := decodeLogins(store, old)
-		if err != nil || !change(l) {
+	var l *logins
+	err := store.Update(ctx, func(old []byte) (_ []byte, err error) {
+		l, err = decodeLogins(store, old)
+		if err != nil {
 			return nil, err
+		}
+		changed := change(l)
+		if !changed && len(l.unsaved) == 0 {
+			return nil, nil
 		}
 		return jsonfile.Encode(l)
 	})
+	if err == nil && l != nil {
+		l.markSaved()
+	}
 	if err != nil && !errors.Is(err, errUnreadable) {
 		return fmt.Errorf("saving the login: %w", err)
 	}
@@ -79,11 +90,13 @@ func decodeLogins(store Store, data []byte) (*logins, error) {
 	if err == nil {
 		err = json.Unmarshal(text, &l)
 	}
+	isDamaged := func(g *grant) bool { return g == nil || g.Issuer == "" || g.Resource == "" }
 	switch {
 	case l.Version > storeVersion:
 		return nil, fmt.Errorf("%w: %s has format version %d; update mcpgen", errUnreadable, where, l.Version)
-	case err != nil || l.Version < 1 || slices.ContainsFunc(l.Grants, func(g *grant) bool { return g == nil || g.Issuer == "" || g.Resource == "" }):
+	case err != nil || l.Version < 1 || slices.ContainsFunc(l.Grants, isDamaged):
 		return nil, fmt.Errorf("%w: %s is damaged; repair it, or delete it and log in again", errUnreadable, where)
 	}
+	l.catchUp()
 	return &l, nil
 }

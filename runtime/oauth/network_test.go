@@ -206,7 +206,7 @@ func TestAProxyIsReachedButDoesNotLiftTheGuard(t *testing.T) {
 	for resolver, wantTunnels := range map[*net.Resolver]int32{loopbackResolver: 0, noNames: 1} {
 		tunnels.Store(0)
 		g := guard{network: network{resolver: resolver, proxy: http.ProxyURL(mustParse(t, proxy.URL))}, server: mustParse(t, "https://example.com")}
-		_, _, err := g.fetchDocument(t.Context(), g.vet, g.server, address)
+		_, _, err := g.fetchDocument(t.Context(), g.server, address)
 		if errors.Is(err, errUnsafeAddress) != (wantTunnels == 0) || tunnels.Load() != wantTunnels {
 			t.Errorf("got %v after %d tunnels, want %d", err, tunnels.Load(), wantTunnels)
 		}

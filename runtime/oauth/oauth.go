@@ -18,6 +18,7 @@ import (
 	"errors"
 	"fmt"
 	"net/http"
+	"slices"
 	"time"
 )
 
@@ -60,9 +61,9 @@ func refusal(err error) (*Error, bool) {
 	return e, true
 }
 
-func refusedWith(err error, code string) bool {
+func refusedWith(err error, codes ...string) bool {
 	e, ok := refusal(err)
-	return ok && e.Code == code
+	return ok && slices.Contains(codes, e.Code)
 }
 
 func temporary(status int) bool {

@@ -8,7 +8,10 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
+
+	"github.com/mcpgen/mcpgen/runtime/transport"
 )
 
 // LoginOption configures [UserLogin], [Login] and [Logout].
@@ -37,10 +40,15 @@ func (o serviceOption) applyToService(s *settings) { o(s) }
 type settings struct {
 	issuer string
 	scopes []string
+	limits transport.LoginLimits
 	dpop   bool
+	dialect
 	network
 
-	client client
+	client    client
+	isService bool
+	// signs says that a service proves itself with a JWT of its own.
+	signs bool
 	// replayable says that whoever gets a service's credential could use it at its real issuer.
 	replayable  bool
 	keyID       string
@@ -64,6 +72,7 @@ func loginSettings(opts []LoginOption) *settings {
 	for _, opt := range opts {
 		opt.applyToLogin(s)
 	}
+	s.applyLimits()
 	return s
 }
 
@@ -71,8 +80,8 @@ func loginSettings(opts []LoginOption) *settings {
 // credentials or used for a login. By default, or if issuer is empty, the MCP server chooses;
 // but a client secret or a workload's JWT never goes where only a remote server has pointed.
 //
-// It is also the remedy when the authorization server is on a private network or plain HTTP, or
-// calls itself by another name than the one the MCP server gives.
+// It is also the remedy when the authorization server is on a private network or plain HTTP, calls
+// itself by another name than the one the MCP server gives, or does not say that it supports PKCE.
 func WithIssuer(issuer string) Option {
 	return option(func(s *settings) {
 		if _, err := parseURL(issuer); err != nil && issuer != "" {
@@ -85,7 +94,42 @@ func WithIssuer(issuer string) Option {
 // WithScopes sets the scopes to ask for at first. By default they are those that the server names.
 // Either way, more are asked for when the server says that a call needs them.
 func WithScopes(scopes ...string) Option {
-	return option(func(s *settings) { s.scopes = union(s.scopes, strings.Fields(strings.Join(scopes, " "))) })
+	words := strings.Fields(strings.Join(scopes, " "))
+	return option(func(s *settings) { s.scopes = union(s.scopes, words) })
+}
+
+// NoResource, given to [WithResource], leaves the "resource" parameter out.
+const NoResource = "none"
+
+// WithResource sets the "resource" parameter, which tells the provider what a token is for. By
+// default, or if resource is empty, it is the URL in the server's metadata. Entra ID wants its own
+// name for the server, such as "api://APP-ID", or [NoResource]. A login remembers it.
+func WithResource(resource string) Option {
+	return option(func(s *settings) { s.ResourceParameter = resource })
+}
+
+// reservedParameters are those that the protocol or another option sets.
+var reservedParameters = strings.Fields(`client_id client_secret client_assertion client_assertion_type assertion
+	grant_type response_type response_mode redirect_uri state code_challenge code_challenge_method
+	request request_uri scope resource`)
+
+// WithParameter adds a parameter to a login's authorization request, or to a service's token
+// request. Google wants "access_type" to be "offline", and Auth0 an "audience". A login remembers it.
+func WithParameter(name, value string) Option {
+	return option(func(s *settings) {
+		switch {
+		case name == "scope":
+			s.fail(fmt.Errorf("set the scopes with %w, not as a parameter", scopeSetting))
+		case name == "resource":
+			s.fail(fmt.Errorf("set the resource with %w, not as a parameter", resourceSetting))
+		case name == "" || slices.Contains(reservedParameters, name):
+			s.fail(fmt.Errorf("the parameter %q is not yours to set; leave it out of %w", name, parameterSetting))
+		}
+		if s.Parameters == nil {
+			s.Parameters = map[string]string{}
+		}
+		s.Parameters[name] = value
+	})
 }
 
 // WithDPoP asks for tokens that work only together with a key that the client makes and keeps
@@ -116,7 +160,8 @@ func WithBrowser(open func(address string) error) LoginOption {
 
 // WithClient logs in through a client that you registered with the authorization server. secret is
 // empty for a public client. Both are saved with the login, so later runs need not repeat them. By
-// default a client is registered for each login. At a remote server, the first login with a secret needs [WithIssuer].
+// default a client is registered for each login. At a remote server, the first login with a secret
+// needs [WithIssuer].
 func WithClient(id, secret string) LoginOption {
 	return loginOption(func(s *settings) {
 		if id == "" {
@@ -131,7 +176,7 @@ func WithClient(id, secret string) LoginOption {
 func WithClientMetadataURL(address string) LoginOption {
 	return loginOption(func(s *settings) {
 		if u, err := parseURL(address); err != nil || u.Scheme != "https" || strings.Trim(u.Path, "/") == "" {
-			s.fail(errors.New("the client metadata URL must be HTTPS and have a path, such as https://example.com/client.json"))
+			s.fail(errors.New("the client metadata URL must be HTTPS and have a path, such as https://host/app.json"))
 		}
 		s.metadataURL = address
 	})
@@ -156,7 +201,8 @@ func WithStore(store Store) LoginOption {
 func parseRedirect(address string) (*url.URL, error) {
 	u, err := parseURL(cmp.Or(address, "http://127.0.0.1:0/callback"))
 	if err != nil || u.Scheme != "http" || zoneOfHost(u.Hostname()) != loopback || u.Port() == "" {
-		return nil, errors.New("the redirect URL must be plain HTTP on a loopback address with a port, such as http://127.0.0.1:8976/callback")
+		return nil, errors.New("the redirect URL must be plain HTTP on a loopback address with a port, " +
+			"such as http://127.0.0.1:8976/callback")
 	}
 	return u, nil
 }

@@ -11,8 +11,6 @@ import (
 	"strings"
 )
 
-const clientRemedy = "register a client with the provider, and give its id with --oauth-client-id or oauth.WithClient"
-
 // registration is a request for a client id (RFC 7591).
 type registration struct {
 	Name            string   `json:"client_name"`
@@ -30,7 +28,8 @@ type registration struct {
 // that has forgotten it shows the person an error page and tells us nothing.
 func (p *provider) register(ctx context.Context, redirect string, scopes []string) (client, string, error) {
 	if p.RegistrationEndpoint == "" {
-		return client{}, "", fmt.Errorf("the authorization server %.200q does not register clients by itself; %s", p.Issuer, clientRemedy)
+		return client{}, "", fmt.Errorf("the authorization server %.200q does not register clients by itself; %w",
+			p.Issuer, errOwnClient)
 	}
 	endpoint, err := p.endpoint("registration", p.RegistrationEndpoint)
 	if err != nil {
@@ -47,20 +46,42 @@ func (p *provider) register(ctx context.Context, redirect string, scopes []strin
 		}
 	}
 	c, err := p.sendRegistration(ctx, endpoint, request)
-	if byName := strings.Replace(redirect, "//127.0.0.1:", "//localhost:", 1); byName != redirect && refusedWith(err, "invalid_redirect_uri") {
-		redirect, request.RedirectURIs = byName, []string{byName}
+	for request.amend(err) {
 		c, err = p.sendRegistration(ctx, endpoint, request)
 	}
 	e, refused := refusal(err)
+	notOAuth := errors.Is(err, errNoClientID) || (refused && e.Code == "")
 	switch {
-	case p.guessed && (refused && e.Code == "" || errors.Is(err, errNoClientID)):
+	case p.guessed && notOAuth:
 		err = errNoOAuth
 	case refused:
-		err = fmt.Errorf("registering a client: %w; %s", err, clientRemedy)
+		err = fmt.Errorf("registering a client: %w; %w", err, errOwnClient)
 	case err != nil:
 		err = fmt.Errorf("registering a client: %w", err)
 	}
-	return c, redirect, err
+	return c, request.RedirectURIs[0], err
+}
+
+// amend changes the part of r that err may object to, and reports whether there was one left.
+func (r *registration) amend(err error) bool {
+	e, refused := refusal(err)
+	if !refused {
+		return false
+	}
+	// AWS's firewall takes an IP address in a request for an attack.
+	byName := strings.Replace(r.RedirectURIs[0], "//127.0.0.1:", "//localhost:", 1)
+	blamesRedirect := e.Code == "invalid_redirect_uri" || isFirewallRefusal(err)
+	if blamesRedirect && byName != r.RedirectURIs[0] {
+		r.RedirectURIs = []string{byName}
+		return true
+	}
+	// Keycloak refuses a scope that is not its own here, but gives a client with none all that it has.
+	blamesScope := strings.Contains(e.Code, "scope") || e.Code == "invalid_client_metadata"
+	if blamesScope && r.Scope != "" {
+		r.Scope = ""
+		return true
+	}
+	return false
 }
 
 var errNoClientID = errors.New("the reply has no client id")
@@ -81,7 +102,8 @@ func (p *provider) sendRegistration(ctx context.Context, endpoint target, reques
 		return client{}, err
 	}
 	defer resp.Body.Close()
-	if body, err = readBody(resp); err != nil {
+	body, err = readBody(resp)
+	if err != nil {
 		return client{}, err
 	}
 	var reply struct {

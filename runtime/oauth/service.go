@@ -37,8 +37,13 @@ func PrivateKeyJWT(clientID string, keyPEM []byte, opts ...ServiceOption) runtim
 	}
 	key, err := parseSigningKey(keyPEM)
 	s.fail(err)
+	s.signs = true
 	return serviceIdentity(s, func(_ context.Context, p *provider, g *grant) (url.Values, error) {
-		assertion, err := key.assertion(clientID, s.keyID, p.issuerMetadata)
+		audience := p.Issuer
+		if g.endpointAudience {
+			audience = p.TokenEndpoint
+		}
+		assertion, err := key.assertion(clientID, s.keyID, audience, p.SigningAlgorithms)
 		return withScope(url.Values{
 			"grant_type":            {"client_credentials"},
 			"client_assertion_type": {"urn:ietf:params:oauth:client-assertion-type:jwt-bearer"},
@@ -51,7 +56,9 @@ func PrivateKeyJWT(clientID string, keyPEM []byte, opts ...ServiceOption) runtim
 // such as Kubernetes or a CI system (RFC 7523). token is called for each access token, with the
 // authorization server's issuer as the audience. clientID may be empty.
 // It needs [WithIssuer], as [ClientCredentials] does.
-func WorkloadIdentity(clientID string, token func(ctx context.Context, audience string) (string, error), opts ...ServiceOption) runtime.HTTPOption {
+func WorkloadIdentity(
+	clientID string, token func(ctx context.Context, audience string) (string, error), opts ...ServiceOption,
+) runtime.HTTPOption {
 	s := serviceSettings(clientID, "", opts)
 	s.replayable = true // the platform's JWT may ignore the audience
 	if token == nil {
@@ -62,7 +69,8 @@ func WorkloadIdentity(clientID string, token func(ctx context.Context, audience 
 		if err != nil {
 			return nil, fmt.Errorf("getting the workload's JWT: %w", err)
 		}
-		return withScope(url.Values{"grant_type": {jwtBearerGrant}, "assertion": {strings.TrimSpace(assertion)}}, g.Scopes), nil
+		form := url.Values{"grant_type": {jwtBearerGrant}, "assertion": {strings.TrimSpace(assertion)}}
+		return withScope(form, g.Scopes), nil
 	})
 }
 
@@ -94,17 +102,17 @@ func Enterprise(clientID, secret string, idp IdentityProvider, opts ...ServiceOp
 		if err != nil {
 			return nil, fmt.Errorf("getting the user's ID token: %w", err)
 		}
+		form := url.Values{
+			"grant_type":           {"urn:ietf:params:oauth:grant-type:token-exchange"},
+			"requested_token_type": {"urn:ietf:params:oauth:token-type:id-jag"},
+			"subject_token_type":   {"urn:ietf:params:oauth:token-type:id_token"},
+			"subject_token":        {idToken},
+			"audience":             {p.Issuer},
+		}
 		assertion, err := s.requestToken(ctx, &tokenRequest{
 			endpoint: chosen(endpoint),
 			client:   client{ID: idp.ClientID, Secret: idp.ClientSecret},
-			form: fixedForm(withScope(url.Values{
-				"grant_type":           {"urn:ietf:params:oauth:grant-type:token-exchange"},
-				"requested_token_type": {"urn:ietf:params:oauth:token-type:id-jag"},
-				"subject_token_type":   {"urn:ietf:params:oauth:token-type:id_token"},
-				"subject_token":        {idToken},
-				"audience":             {p.Issuer},
-				"resource":             {g.Resource},
-			}, g.Scopes)),
+			form:     fixedForm(withScope(g.withResource(form), g.Scopes)),
 		})
 		if err != nil {
 			return nil, fmt.Errorf("exchanging the ID token at %s: %w", origin(endpoint), err)
@@ -115,10 +123,13 @@ func Enterprise(clientID, secret string, idp IdentityProvider, opts ...ServiceOp
 
 func serviceSettings(clientID, secret string, opts []ServiceOption) *settings {
 	s := newSettings()
-	s.client, s.replayable = client{ID: clientID, Secret: secret, Preregistered: true}, secret != ""
+	s.isService = true
+	s.client = client{ID: clientID, Secret: secret, Preregistered: true}
+	s.replayable = secret != ""
 	for _, opt := range opts {
 		opt.applyToService(s)
 	}
+	s.applyLimits()
 	return s
 }
 
@@ -126,9 +137,10 @@ func serviceSettings(clientID, secret string, opts []ServiceOption) *settings {
 type grantForm func(ctx context.Context, p *provider, g *grant) (url.Values, error)
 
 func serviceIdentity(s *settings, form grantForm) runtime.HTTPOption {
-	return runtime.WithAuthorizer(&authorizer{settings: s, newIdentity: func(server *url.URL) identity {
-		return &service{settings: s, guard: guard{s.network, server, s.issuer}, form: form}
-	}})
+	newService := func(s *settings, server *url.URL) identity {
+		return &service{settings: s, guard: guard{s.network, server, s.issuer, s.dialect}, form: form}
+	}
+	return runtime.WithAuthorizer(&authorizer{settings: s, newIdentity: newService})
 }
 
 // service is an identity that gets each token from its own credentials.
@@ -142,6 +154,7 @@ type service struct {
 
 func (*service) saved(context.Context) (*grant, error) { return nil, nil }
 func (*service) renewable(*grant) bool                 { return true }
+func (*service) retrySave(context.Context, *grant)     {}
 func (*service) interactive() bool                     { return false }
 
 func (s *service) renew(ctx context.Context, stale *grant) (*grant, error) {
@@ -150,7 +163,7 @@ func (s *service) renew(ctx context.Context, stale *grant) (*grant, error) {
 
 func (s *service) authorize(ctx context.Context, d demand) (*grant, error) {
 	p, err := s.guard.discover(ctx, d.challenge, true)
-	if err != nil || p.futile(s.settings, d) {
+	if err != nil || p.isFutile(s.settings, d) {
 		return nil, err
 	}
 	if first := s.provider.Load(); first != nil && !sameIssuer(first.Issuer, p.Issuer) {
@@ -175,29 +188,26 @@ func (s *service) request(ctx context.Context, p *provider, g *grant) (*grant, e
 	if err != nil {
 		return nil, err
 	}
-	next, err := p.redeem(ctx, *g, tokenRequest{endpoint: endpoint, listed: p.AuthMethods, form: func() (url.Values, error) { return s.form(ctx, p, g) }})
+	redeem := func(g grant) (*grant, error) {
+		form := func() (url.Values, error) {
+			values, err := s.form(ctx, p, &g)
+			if err != nil {
+				return nil, err
+			}
+			return g.withParameters(values), nil
+		}
+		return p.redeem(ctx, g, tokenRequest{endpoint: endpoint, listed: p.AuthMethods, form: form})
+	}
+	next, err := redeem(*g)
+	// The standard wants a JWT addressed to the issuer; Okta and Entra ID want the token endpoint.
+	// Such a JWT goes only to the endpoint that it names, so no other server can use it there.
+	if s.settings.signs && !g.endpointAudience && isClientRefused(err) {
+		addressed := *g
+		addressed.endpointAudience = true
+		next, err = redeem(addressed)
+	}
 	if err != nil {
-		return nil, fmt.Errorf("getting a token from %s: %w%s", origin(endpoint.URL), err, p.remedy(err))
+		return nil, fmt.Errorf("getting a token from %s: %w", origin(endpoint.URL), p.withRemedy(err))
 	}
 	return next, nil
-}
-
-// remedy returns the advice, if there is any, to add to a failed token request's error.
-func (p *provider) remedy(err error) string {
-	e, refused := refusal(err)
-	switch {
-	case !refused:
-		return ""
-	case e.Code == "invalid_client":
-		return "; check the client's id and its secret or key"
-	case e.Code == "invalid_scope":
-		return "; choose the scopes with --oauth-scope or oauth.WithScopes"
-	case e.Code == "" && p.guessed:
-		return "; the server names no authorization server, so name it with --oauth-issuer or oauth.WithIssuer"
-	}
-	return ""
-}
-
-func issuerChanged(was, is string) error {
-	return fmt.Errorf("the client is registered with %.200q, but the server now names %.200q; %s", was, is, trustRemedy)
 }

@@ -25,7 +25,8 @@ type Store interface {
 	Load(ctx context.Context) ([]byte, error)
 	// Update passes the document to change, and saves the result unless that is nil or an error.
 	// It must keep out every other Update, in any process, until it returns: change may spend a
-	// refresh token that works only once.
+	// refresh token that works only once. If the save then fails, the process goes on with the new
+	// token and tries to save it at each later request.
 	Update(ctx context.Context, change func(old []byte) ([]byte, error)) error
 }
 
@@ -81,10 +82,20 @@ func (f fileStore) Update(ctx context.Context, change func([]byte) ([]byte, erro
 	if err != nil {
 		return err
 	}
+	// A full disk must show now, while change has not yet spent a refresh token that works only once.
+	if len(old) > 0 {
+		if err := writePrivately(path, old); err != nil {
+			return err
+		}
+	}
 	data, err := change(old)
 	if data == nil || err != nil {
 		return err
 	}
+	return writePrivately(path, data)
+}
+
+func writePrivately(path string, data []byte) error {
 	// A new file is 0600, but a replaced one keeps its mode.
 	if err := os.Chmod(path, 0o600); err != nil && !errors.Is(err, fs.ErrNotExist) {
 		return err

@@ -68,16 +68,23 @@ func (n network) requestToken(ctx context.Context, r *tokenRequest) (*oauth2.Tok
 	}
 	ctx = context.WithValue(ctx, oauth2.HTTPClient, httpClient)
 	var token *oauth2.Token
-	for _, r.client.AuthMethod = range r.methods() {
+	for _, method := range r.methods() {
+		r.client.AuthMethod = method
 		token, err = r.send(ctx)
 		if refusedWith(err, "use_dpop_nonce") {
 			token, err = r.send(ctx)
 		}
-		if e, refused := refusal(err); !refused || e.Code != "invalid_client" && e.StatusCode != http.StatusUnauthorized {
+		if !isClientRefused(err) {
 			break
 		}
 	}
 	return token, err
+}
+
+// isClientRefused reports whether the token endpoint did not believe who the client is.
+func isClientRefused(err error) bool {
+	e, refused := refusal(err)
+	return refused && (e.Code == "invalid_client" || e.StatusCode == http.StatusUnauthorized)
 }
 
 // send uses clientcredentials for every grant type, as only it takes both a grant type and extra
@@ -87,7 +94,12 @@ func (r *tokenRequest) send(ctx context.Context) (*oauth2.Token, error) {
 	if err != nil {
 		return nil, err
 	}
-	config := clientcredentials.Config{ClientID: r.client.ID, TokenURL: r.endpoint.String(), EndpointParams: form, AuthStyle: oauth2.AuthStyleInParams}
+	config := clientcredentials.Config{
+		ClientID:       r.client.ID,
+		TokenURL:       r.endpoint.String(),
+		EndpointParams: form,
+		AuthStyle:      oauth2.AuthStyleInParams,
+	}
 	if r.client.AuthMethod != authNone {
 		config.ClientSecret = r.client.Secret
 	}
@@ -98,19 +110,23 @@ func (r *tokenRequest) send(ctx context.Context) (*oauth2.Token, error) {
 	if reply, ok := errors.AsType[*oauth2.RetrieveError](err); ok {
 		// The library's error would print the whole body.
 		sent := r.secrets(form)
-		return nil, &Error{Code: sent.Text(reply.ErrorCode), Description: sent.Text(reply.ErrorDescription), StatusCode: reply.Response.StatusCode}
+		return nil, &Error{
+			Code:        sent.Text(reply.ErrorCode),
+			Description: sent.Text(reply.ErrorDescription),
+			StatusCode:  reply.Response.StatusCode,
+		}
 	}
 	return token, r.endpoint.explain(err)
 }
 
 func (r *tokenRequest) secrets(form url.Values) *redact.Set {
 	secrets := new(redact.Set)
-	for _, key := range []string{"code", "code_verifier", "refresh_token", "assertion", "client_assertion", "subject_token"} {
+	for key := range strings.FieldsSeq("code code_verifier refresh_token assertion client_assertion subject_token") {
 		secrets.Add(form.Get(key))
 	}
 	if r.client.Secret != "" {
-		secrets.Add(r.client.Secret)
-		secrets.Add(base64.StdEncoding.EncodeToString([]byte(url.QueryEscape(r.client.ID) + ":" + url.QueryEscape(r.client.Secret))))
+		basic := url.QueryEscape(r.client.ID) + ":" + url.QueryEscape(r.client.Secret)
+		secrets.Add(r.client.Secret, base64.StdEncoding.EncodeToString([]byte(basic)))
 	}
 	return secrets
 }
@@ -121,10 +137,10 @@ func (n network) redeem(ctx context.Context, g grant, r tokenRequest) (*grant, e
 	r.client, r.dpopKey = g.Client, g.DPoPKey
 	r.form = func() (url.Values, error) {
 		values, err := form()
-		if err == nil {
-			values.Set("resource", g.Resource)
+		if err != nil {
+			return nil, err
 		}
-		return values, err
+		return g.withResource(values), nil
 	}
 	issuedAt := time.Now()
 	token, err := n.requestToken(ctx, &r)
@@ -136,8 +152,11 @@ func (n network) redeem(ctx context.Context, g grant, r tokenRequest) (*grant, e
 	}
 	g.Client, g.fetched = r.client, true
 	g.tokens = tokens{
-		AccessToken: token.AccessToken, TokenType: "Bearer", RefreshToken: cmp.Or(token.RefreshToken, g.RefreshToken),
-		IssuedAt: issuedAt.UTC(), ExpiresAt: token.Expiry.UTC(),
+		AccessToken:  token.AccessToken,
+		TokenType:    "Bearer",
+		RefreshToken: cmp.Or(token.RefreshToken, g.RefreshToken),
+		IssuedAt:     issuedAt.UTC(),
+		ExpiresAt:    token.Expiry.UTC(),
 	}
 	if g.DPoPKey != nil && strings.EqualFold(token.TokenType, dpopScheme) {
 		g.TokenType = dpopScheme

@@ -18,8 +18,9 @@ var defaultPorts = map[string]string{"http": "80", "https": "443"}
 // may go to a browser, a proxy or a terminal.
 func parseURL(raw string) (*url.URL, error) {
 	u, err := url.Parse(raw)
+	isAmbiguous := func(r rune) bool { return r <= ' ' || r > '~' || r == '\\' || r == '"' }
 	switch {
-	case err != nil || strings.ContainsFunc(raw, func(r rune) bool { return r <= ' ' || r > '~' || r == '\\' || r == '"' }):
+	case err != nil || strings.ContainsFunc(raw, isAmbiguous):
 		return nil, errors.New("it is not a URL in plain ASCII")
 	case defaultPorts[u.Scheme] == "" || u.Hostname() == "":
 		return nil, fmt.Errorf("%.200q is not an HTTPS URL", redact.URL(raw))
@@ -57,8 +58,11 @@ func hostPort(u *url.URL) string {
 
 func trimmedPath(u *url.URL) string { return strings.TrimRight(u.EscapedPath(), "/") }
 
-// name identifies a server in the store and in messages. It leaves out the query, which may hold a key.
+// name identifies a server in the store. It leaves out the query, which may hold a key.
 func name(u *url.URL) string { return origin(u) + trimmedPath(u) }
+
+// shown is [name] for a message, with any key in the path masked.
+func shown(u *url.URL) string { return redact.URL(name(u)) }
 
 // covers reports whether a token for resource is meant for server: resource is the server's URL or
 // a parent of it on the same origin.
@@ -67,7 +71,20 @@ func covers(resource string, server *url.URL) bool {
 	if err != nil || u.Fragment != "" || !strings.HasPrefix(name(server)+"/", name(u)+"/") {
 		return false
 	}
-	return origin(u) == origin(server) && (u.RawQuery == "" || u.RawQuery == server.RawQuery)
+	queryFits := u.RawQuery == "" || u.RawQuery == server.RawQuery
+	return origin(u) == origin(server) && queryFits
+}
+
+// tenantPlaceholder stands in the issuer of Entra ID's metadata for several tenants.
+const tenantPlaceholder = "/{tenantid}"
+
+// fitsTenant reports whether issuer is template with one path segment in place of its placeholder.
+func fitsTenant(template, issuer string) bool {
+	before, after, isTemplate := strings.Cut(strings.TrimSuffix(template, "/"), tenantPlaceholder)
+	rest, startsAlike := strings.CutPrefix(strings.TrimSuffix(issuer, "/"), before+"/")
+	tenant, endsAlike := strings.CutSuffix(rest, after)
+	isPastHost := strings.Contains(before, "://")
+	return isTemplate && isPastHost && startsAlike && endsAlike && tenant != "" && !strings.Contains(tenant, "/")
 }
 
 // sameIssuer forgives a trailing slash, on which real providers disagree with themselves.

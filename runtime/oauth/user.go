@@ -4,13 +4,13 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"log/slog"
 	"net/url"
 	"regexp"
 	"slices"
 	"strings"
 
 	"github.com/mcpgen/mcpgen/runtime"
-	"github.com/mcpgen/mcpgen/runtime/transport"
 )
 
 // UserLogin authorizes a transport as the person who logged in with "mcpgen login" or [Login], and
@@ -23,13 +23,15 @@ func UserLogin(opts ...LoginOption) runtime.HTTPOption {
 }
 
 func userAuthorizer(s *settings) *authorizer {
-	return &authorizer{settings: s, newIdentity: func(server *url.URL) identity { return &user{s, server} }}
+	newUser := func(s *settings, server *url.URL) identity { return &user{settings: s, server: server} }
+	return &authorizer{settings: s, newIdentity: newUser}
 }
 
 // user is the identity of a person at one server.
 type user struct {
 	*settings
 	server *url.URL
+	retry  saveRetry
 }
 
 func (u *user) interactive() bool     { return u.browser != nil }
@@ -42,10 +44,11 @@ func (u *user) knows(g *grant) bool {
 
 // usable reports whether g has a token for this server that the options allow.
 func (u *user) usable(g *grant) bool {
-	return g.AccessToken != "" && covers(g.Resource, u.server) &&
-		(u.issuer == "" || sameIssuer(u.issuer, g.Issuer)) &&
-		(u.client.ID == "" || u.client.ID == g.Client.ID) &&
-		(!u.dpop || g.DPoPKey != nil)
+	issuerFits := u.issuer == "" || sameIssuer(u.issuer, g.Issuer)
+	clientFits := u.client.ID == "" || u.client.ID == g.Client.ID
+	keyFits := !u.dpop || g.DPoPKey != nil
+	optionsFit := issuerFits && clientFits && keyFits && u.metBy(g.dialect) && u.withinLimit(g)
+	return g.AccessToken != "" && covers(g.Resource, u.server) && optionsFit
 }
 
 func (u *user) latest(l *logins) *grant {
@@ -74,14 +77,15 @@ func (u *user) renew(ctx context.Context, stale *grant) (next *grant, err error)
 		if saved == nil {
 			return false
 		}
-		if saved.AccessToken != stale.AccessToken && !saved.due() || !u.renewable(saved) {
+		renewedElsewhere := saved.AccessToken != stale.AccessToken && !saved.due()
+		if renewedElsewhere || !u.renewable(saved) {
 			next = saved
 			return false
 		}
 		next, err = u.refresh(ctx, *saved)
 		switch {
 		case next != nil:
-			l.put(next)
+			l.putRefreshed(next)
 			return true
 		case refusedWith(err, "invalid_grant"):
 			saved.tokens = tokens{}
@@ -89,8 +93,11 @@ func (u *user) renew(ctx context.Context, stale *grant) (next *grant, err error)
 		}
 		return false
 	})
-	if saveErr != nil {
+	if saveErr != nil && next == nil {
 		return nil, saveErr
+	}
+	if saveErr != nil {
+		slog.WarnContext(ctx, "mcp: the refreshed login is kept in memory until it can be saved", "error", saveErr)
 	}
 	if _, refused := refusal(err); refused {
 		return nil, nil
@@ -106,8 +113,21 @@ func (u *user) refresh(ctx context.Context, g grant) (*grant, error) {
 	if err != nil {
 		return nil, err
 	}
-	form := url.Values{"grant_type": {"refresh_token"}, "refresh_token": {g.RefreshToken}}
-	next, err := u.redeem(ctx, g, tokenRequest{endpoint: endpoint, form: fixedForm(form)})
+	send := func(scopes []string) (*grant, error) {
+		form := url.Values{"grant_type": {"refresh_token"}, "refresh_token": {g.RefreshToken}}
+		return u.redeem(ctx, g, tokenRequest{endpoint: endpoint, form: fixedForm(withScope(form, scopes))})
+	}
+	// Some providers refuse a refresh with a scope. Entra ID needs one to tell what the token is for,
+	// above all when the resource is not the standard one. A refused request spends no token.
+	first, second := []string(nil), g.Scopes
+	if g.ResourceParameter != "" {
+		first, second = second, first
+	}
+	next, err := send(first)
+	mayBlameScope := refusedWith(err, "invalid_request", "invalid_scope", "invalid_target", "invalid_resource")
+	if mayBlameScope && len(g.Scopes) > 0 {
+		next, err = send(second)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("refreshing the login at %s: %w", origin(endpoint.URL), err)
 	}
@@ -123,12 +143,19 @@ func (u *user) savedEndpoint(g *grant, raw string) (target, error) {
 	return u.guardFor(g).vet(issuer, raw)
 }
 
-// guardFor trusts the issuer that the options name, or else one that was named for earlier.
+// guardFor goes by the options, and where they are silent by what was given for an earlier login.
 func (u *user) guardFor(earlier *grant) guard {
-	if u.issuer == "" && earlier != nil && earlier.IssuerNamed {
-		return guard{u.network, u.server, earlier.Issuer}
+	g := guard{u.network, u.server, u.issuer, u.dialect}
+	if earlier == nil {
+		return g
 	}
-	return guard{u.network, u.server, u.issuer}
+	if u.issuer == "" && earlier.IssuerNamed {
+		g.issuer = earlier.Issuer
+	}
+	if u.issuer == "" || sameIssuer(u.issuer, earlier.Issuer) {
+		g.dialect = u.over(earlier.dialect)
+	}
+	return g
 }
 
 func (u *user) authorize(ctx context.Context, d demand) (*grant, error) {
@@ -136,18 +163,22 @@ func (u *user) authorize(ctx context.Context, d demand) (*grant, error) {
 	if err != nil {
 		return nil, err
 	}
-	untried := func(g *grant) bool { return u.usable(g) && (d.held == nil || g.AccessToken != d.held.AccessToken) }
+	untried := func(g *grant) bool {
+		wasRefused := d.held != nil && g.AccessToken == d.held.AccessToken
+		return u.usable(g) && !wasRefused
+	}
 	if g := u.latest(l); g != nil && untried(g) {
 		return g, nil
 	}
 	// Only a server that points to its metadata is known to want OAuth, and not, say, an API key.
-	certain := d.metadataURL != ""
-	if certain && !u.interactive() && !d.renewed && !d.needsScopes() && l.find(untried) == nil {
+	wantsOAuth := d.metadataURL != ""
+	if wantsOAuth && !u.interactive() && !d.renewed && !d.needsScopes() && l.find(untried) == nil {
 		return nil, u.loginRequired(d, nil)
 	}
 	p, err := u.discover(ctx, l, d.challenge)
-	if err != nil && !certain {
-		err = u.refused(d, fmt.Errorf("the server answered %d, and no login could start: %w", d.status, err))
+	if err != nil && !wantsOAuth {
+		err = fmt.Errorf("the server answered %d, and no login could start: %w", d.status, err)
+		return nil, asRefusal(err, u.server, d)
 	}
 	if err != nil {
 		return nil, err
@@ -157,7 +188,7 @@ func (u *user) authorize(ctx context.Context, d demand) (*grant, error) {
 		return g, u.remember(ctx, g)
 	}
 	switch {
-	case p.futile(u.settings, d), p.guessed && !u.interactive() && d.held == nil:
+	case p.isFutile(u.settings, d), p.guessed && !u.interactive() && d.held == nil:
 		return nil, nil
 	case !u.interactive():
 		return nil, u.loginRequired(d, p)
@@ -171,7 +202,8 @@ func (u *user) authorize(ctx context.Context, d demand) (*grant, error) {
 
 func (u *user) discover(ctx context.Context, l *logins, c challenge) (*provider, error) {
 	earlier := l.find(u.knows)
-	confidential := u.client.Secret != "" || earlier != nil && earlier.Client.Preregistered && earlier.Client.Secret != ""
+	hadOwnSecret := earlier != nil && earlier.Client.Preregistered && earlier.Client.Secret != ""
+	confidential := u.client.Secret != "" || hadOwnSecret
 	return u.guardFor(earlier).discover(ctx, c, confidential)
 }
 
@@ -189,17 +221,25 @@ func (u *user) remember(ctx context.Context, g *grant) error {
 
 var shellSyntax = regexp.MustCompile(`[^\w:/.@+-]`)
 
+// loginRequired returns an error with the command that makes a login which the options allow.
 func (u *user) loginRequired(d demand, p *provider) error {
-	err := fmt.Errorf("%w: run mcpgen login --url %s", ErrLoginRequired, name(u.server))
-	if p != nil && d.needsScopes() {
-		// The command is there to be pasted into a shell, and the scopes are the server's text.
-		scopes := slices.DeleteFunc(slices.Clone(p.scopesFor(u.settings, d)), shellSyntax.MatchString)
-		err = fmt.Errorf("%w --oauth-scope %.500q", err, strings.Join(scopes, " "))
+	err := ErrLoginRequired
+	if d.held != nil && !u.renewable(d.held) && !d.needsScopes() {
+		err = fmt.Errorf("%w (the last one came with no refresh token; for one from Google, "+
+			"add --oauth-param access_type=offline --oauth-param prompt=consent)", err)
 	}
-	return u.refused(d, err)
-}
-
-// refused makes err also match the HTTP error that the request would have had with no login.
-func (u *user) refused(d demand, err error) error {
-	return transport.Mark(err, &runtime.HTTPError{Method: d.method, URL: name(u.server), StatusCode: d.status})
+	command := "mcpgen login --url " + shown(u.server)
+	scopes := u.limits.Scopes
+	if p != nil && d.needsScopes() {
+		scopes = p.scopesFor(u.settings, d)
+	}
+	if len(scopes) > 0 {
+		// The command is there to be pasted into a shell, and the scopes are the server's text.
+		scopes = slices.DeleteFunc(slices.Clone(scopes), shellSyntax.MatchString)
+		command += fmt.Sprintf(" --oauth-scope %.500q", strings.Join(scopes, " "))
+	}
+	if u.client.ID != "" || u.issuer != "" || !u.metBy(dialect{}) {
+		command += " with the same client, issuer, resource and parameters as here"
+	}
+	return asRefusal(fmt.Errorf("%w: run %s", err, command), u.server, d)
 }
