@@ -1,15 +1,17 @@
 package main
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
+	"maps"
 	"os"
+	"slices"
 	"strings"
 
 	"github.com/spf13/pflag"
 
 	"github.com/mcpgen/mcpgen/cmd/mcpgen/internal/project"
-	"github.com/mcpgen/mcpgen/internal/expand"
 	"github.com/mcpgen/mcpgen/runtime"
 	"github.com/mcpgen/mcpgen/runtime/oauth"
 )
@@ -19,73 +21,137 @@ There is no terminal here to log in from. Log in from one, or give the command t
   a token:             -H 'Authorization: Bearer ${TOKEN}'
   client credentials:  --oauth-issuer URL --oauth-client-id ID --oauth-client-secret '${SECRET}'`
 
-// authFlags are the SOURCE flags that say how to log in.
-type authFlags struct {
-	clientID, secret, keyFile, keyID string
-	issuer, redirectURL              string
-	scopes                           []string
+type authFlags struct{ project.OAuth }
+
+func (a *authFlags) register(f *pflag.FlagSet) { addOAuthFlags(f, &a.OAuth) }
+func (a *authFlags) given() bool               { return !a.IsZero() }
+
+// addOAuthFlags adds the SOURCE flags that say how to log in.
+func addOAuthFlags(f *pflag.FlagSet, a *project.OAuth) {
+	text := func(value *string, name, usage string) { f.StringVar(value, name, "", usage) }
+	text(&a.ClientID, "oauth-client-id", "the `ID` of an OAuth client that you registered")
+	text(&a.ClientSecret, "oauth-client-secret", "that client's `SECRET`, as in '${SECRET}', to act as a service")
+	text(&a.PrivateKey, "oauth-private-key", "that client's `KEY`, a PEM file or '${PEM}', to act as a service")
+	text(&a.KeyID, "oauth-key-id", "the `ID` of that key, if the provider needs it")
+	text(&a.Issuer, "oauth-issuer", "trust this authorization server's `URL`, and no other")
+	f.StringSliceVar(&a.Scopes, "oauth-scope", nil, "ask for these `SCOPES` (default: those that the server names)")
+	text(&a.RedirectURL, "oauth-redirect-url", "the loopback `URL` to which a login returns (default: a free port)")
+	text(&a.Resource, "oauth-resource", "the provider's `NAME` for the server, or none (default: its URL)")
+	f.Func("oauth-param", "add `NAME=VALUE` to the authorization request (repeatable)", func(param string) error {
+		name, value, found := strings.Cut(param, "=")
+		if !found || name == "" {
+			return errors.New("write it as NAME=VALUE, such as access_type=offline")
+		}
+		if a.Params == nil {
+			a.Params = map[string]string{}
+		}
+		a.Params[name] = value
+		return nil
+	})
 }
 
-func (a *authFlags) register(f *pflag.FlagSet) {
-	f.StringVar(&a.clientID, "oauth-client-id", "", "the `ID` of an OAuth client that you registered")
-	f.StringVar(&a.secret, "oauth-client-secret", "", "that client's `SECRET`, as in '${SECRET}', to act as a service")
-	f.StringVar(&a.keyFile, "oauth-private-key", "", "that client's `KEY`, a PEM file or '${PEM}', to act as a service")
-	f.StringVar(&a.keyID, "oauth-key-id", "", "the `ID` of that key, if the provider needs it")
-	f.StringVar(&a.issuer, "oauth-issuer", "", "trust this authorization server's `URL`, and no other")
-	f.StringSliceVar(&a.scopes, "oauth-scope", nil, "ask for these `SCOPES` (default: those that the server names)")
-	f.StringVar(&a.redirectURL, "oauth-redirect-url", "", "the loopback `URL` to which a login returns (default: a free port)")
-}
-
-// given reports whether any of the flags has a value.
-func (a *authFlags) given() bool {
-	return a.clientID+a.secret+a.keyFile+a.keyID+a.issuer+a.redirectURL != "" || len(a.scopes) > 0
-}
-
-// expanded returns the flags with their variables replaced. One that comes out empty is absent, so
-// that one command line can serve a person and a CI job.
-func (a authFlags) expanded(con *console) (authFlags, error) {
-	var vars expand.Expander
-	for _, value := range []*string{&a.clientID, &a.secret, &a.keyFile, &a.keyID, &a.issuer, &a.redirectURL} {
-		*value = strings.TrimSpace(vars.Expand(*value))
+// expandOAuth returns a copy of a with its variables replaced. A value that comes out empty is
+// absent, so that one command line can serve a person and a CI job.
+func expandOAuth(a project.OAuth, expand func(string) string) project.OAuth {
+	for _, value := range a.Texts() {
+		*value = strings.TrimSpace(expand(*value))
 	}
-	con.secrets.add("secret", a.secret)
-	switch {
-	case vars.Err() != nil:
-		return a, vars.Err()
-	case a.secret != "" && a.keyFile != "":
-		return a, errors.New("a client has a secret or a key; leave out --oauth-client-secret or --oauth-private-key")
-	case a.secret+a.keyFile != "" && a.clientID == "":
-		return a, errors.New("the secret or key belongs to a client; add --oauth-client-id")
-	case a.keyID != "" && a.keyFile == "":
-		return a, errors.New("--oauth-key-id names a key; add --oauth-private-key")
-	}
-	return a, nil
+	a.Scopes = strings.Fields(expand(strings.Join(a.Scopes, " ")))
+	a.Params = expandValues(a.Params, expand)
+	maps.DeleteFunc(a.Params, func(_, value string) bool { return value == "" })
+	return a
 }
 
-// options returns what an HTTP transport needs to log in to server.
-func (a authFlags) options(con *console, server project.Server) ([]runtime.HTTPOption, error) {
-	a, err := a.expanded(con)
+// overlayOAuth returns base with the settings that top has.
+func overlayOAuth(base, top project.OAuth) project.OAuth {
+	// One client's secret must not be sent for another, nor a secret beside a key.
+	isOtherClient := top.ClientID != "" && base.ClientID != "" && top.ClientID != base.ClientID
+	if isOtherClient || top.IsService() {
+		base.ClientSecret, base.PrivateKey, base.KeyID = "", "", ""
+	}
+	given := top.Texts()
+	for i, value := range base.Texts() {
+		*value = cmp.Or(*given[i], *value)
+	}
+	if len(top.Scopes) > 0 {
+		base.Scopes = top.Scopes
+	}
+	base.Params = merged(base.Params, top.Params)
+	return base
+}
+
+// checkOAuth refuses settings that do not fit together.
+func checkOAuth(server project.Server) error {
+	a := server.OAuth
 	switch {
-	case err != nil:
-		return nil, err
-	case server.Headers["Authorization"] != "" && a.given():
-		return nil, errors.New("the Authorization header and the --oauth flags are two ways to log in; keep one")
+	case a.IsZero():
+		return nil
+	case len(server.Command) > 0:
+		return errStdioLogin
 	case server.Headers["Authorization"] != "":
-		return nil, nil
-	case a.secret == "" && a.keyFile == "":
-		return []runtime.HTTPOption{oauth.UserLogin(a.loginOptions(con)...)}, nil
+		return errors.New("the Authorization header and the --oauth settings are two ways to log in; keep one")
+	case a.ClientSecret != "" && a.PrivateKey != "":
+		return errors.New("a client has a secret or a key; leave out --oauth-client-secret or --oauth-private-key")
+	case a.IsService() && a.ClientID == "":
+		return errors.New("the secret or key belongs to a client; add --oauth-client-id")
+	case a.KeyID != "" && a.PrivateKey == "":
+		return errors.New("--oauth-key-id names a key; add --oauth-private-key")
 	}
-	opts := []oauth.ServiceOption{oauth.WithScopes(a.scopes...), oauth.WithIssuer(a.issuer), oauth.WithKeyID(a.keyID)}
-	if a.secret != "" {
-		return []runtime.HTTPOption{oauth.ClientCredentials(a.clientID, a.secret, opts...)}, nil
-	}
-	key, err := readKey(a.keyFile)
-	return []runtime.HTTPOption{oauth.PrivateKeyJWT(a.clientID, key, opts...)}, err
+	return nil
 }
+
+// authOptions returns what an HTTP transport needs to log in to server.
+func authOptions(con *console, server project.Server) ([]runtime.HTTPOption, error) {
+	a := server.OAuth
+	if server.Headers["Authorization"] != "" {
+		return nil, nil
+	}
+	if !a.IsService() {
+		return []runtime.HTTPOption{oauth.UserLogin(loginOptions(con, a)...)}, nil
+	}
+	opts := []oauth.ServiceOption{oauth.WithKeyID(a.KeyID)}
+	for _, opt := range providerOptions(a) {
+		opts = append(opts, opt)
+	}
+	if a.ClientSecret != "" {
+		return []runtime.HTTPOption{oauth.ClientCredentials(a.ClientID, a.ClientSecret, opts...)}, nil
+	}
+	key, err := readKey(a.PrivateKey)
+	if err != nil {
+		return nil, err
+	}
+	return []runtime.HTTPOption{oauth.PrivateKeyJWT(a.ClientID, key, opts...)}, nil
+}
+
+func loginOptions(con *console, a project.OAuth) []oauth.LoginOption {
+	opts := []oauth.LoginOption{oauth.WithRedirectURL(a.RedirectURL)}
+	for _, opt := range providerOptions(a) {
+		opts = append(opts, opt)
+	}
+	if a.ClientID != "" {
+		opts = append(opts, oauth.WithClient(a.ClientID, a.ClientSecret))
+	}
+	// Stdin does not matter to a login, and go generate gives none.
+	if con.stderrWidth > 0 {
+		opts = append(opts, oauth.WithBrowser(con.openLogin))
+	}
+	return opts
+}
+
+// providerOptions are those that a person and a service share.
+func providerOptions(a project.OAuth) []oauth.Option {
+	opts := []oauth.Option{oauth.WithScopes(a.Scopes...), oauth.WithIssuer(a.Issuer), oauth.WithResource(a.Resource)}
+	for _, name := range slices.Sorted(maps.Keys(a.Params)) {
+		opts = append(opts, oauth.WithParameter(name, a.Params[name]))
+	}
+	return opts
+}
+
+func isPEM(value string) bool { return strings.Contains(value, "PRIVATE KEY") }
 
 // readKey takes a file's name, or the PEM text itself, as a CI system's variable has it.
 func readKey(value string) ([]byte, error) {
-	if strings.Contains(value, "PRIVATE KEY") {
+	if isPEM(value) {
 		return []byte(value), nil
 	}
 	key, err := os.ReadFile(value)
@@ -94,16 +160,4 @@ func readKey(value string) ([]byte, error) {
 		return nil, fmt.Errorf("cannot read the file that --oauth-private-key names: %w", failed.Err)
 	}
 	return key, err
-}
-
-func (a authFlags) loginOptions(con *console) []oauth.LoginOption {
-	opts := []oauth.LoginOption{oauth.WithScopes(a.scopes...), oauth.WithIssuer(a.issuer), oauth.WithRedirectURL(a.redirectURL)}
-	if a.clientID != "" {
-		opts = append(opts, oauth.WithClient(a.clientID, a.secret))
-	}
-	// Stdin does not matter to a login, and go generate gives none.
-	if con.stderrWidth > 0 {
-		opts = append(opts, oauth.WithBrowser(con.openLogin))
-	}
-	return opts
 }

@@ -18,10 +18,14 @@ func init() {
 func (c *console) openLogin(address string) error {
 	c.loggingIn.Store(true)
 	// Masking all that might be secret could spoil the address, which may hold a tenant's name.
-	c.writeNote("The server wants you to log in. If no browser opens, go to:\n\n  " + plaintext.Line(c.secrets.certain.Text(address)) + "\n")
-	if program := os.Getenv("BROWSER"); program == "" {
+	shown := plaintext.Line(c.secrets.Credentials(address))
+	c.writeNote("The server wants you to log in. If no browser opens, go to:\n\n  " + shown + "\n")
+	program := os.Getenv("BROWSER")
+	if program == "" {
 		_ = browser.OpenURL(address)
-	} else if err := exec.Command(program, address).Run(); err != nil {
+		return nil
+	}
+	if err := exec.Command(program, address).Run(); err != nil {
 		c.warnf("cannot open it with $BROWSER: %v", err)
 	}
 	return nil

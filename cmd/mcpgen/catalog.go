@@ -1,8 +1,8 @@
 package main
 
 import (
+	"bytes"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
@@ -21,19 +21,26 @@ func (s *source) catalog(ctx context.Context) (*introspect.Catalog, error) {
 		}
 		catalog, err := project.ReadCatalog(s.catalogFile)
 		if errors.Is(err, fs.ErrNotExist) {
-			return nil, fmt.Errorf(`%s does not exist; give --catalog a file that "mcpgen inspect --json" printed`, s.catalogFile)
-		} else if err != nil {
+			return nil, fmt.Errorf(`%s does not exist; give --catalog a file that "mcpgen inspect --json" printed`,
+				s.catalogFile)
+		}
+		if err != nil {
 			return nil, err
 		}
 		s.con.warnAbout(catalog)
 		return catalog, nil
 	}
 	var catalog *introspect.Catalog
+	var revision string
 	err := s.withSession(ctx, func(session *runtime.Session) (err error) {
+		revision = session.ProtocolVersion()
 		catalog, err = fetchCatalog(ctx, s.con, session)
 		return err
 	}, listingOptions()...)
-	return catalog, err
+	if err != nil {
+		return nil, err
+	}
+	return catalog, s.noteRevision(ctx, catalog, revision)
 }
 
 // listingOptions declare every client capability, since servers hide the tools that need one. The
@@ -65,14 +72,14 @@ func fetchCatalog(ctx context.Context, con *console, session *runtime.Session) (
 	if err != nil {
 		return nil, err
 	}
-	masked := con.secrets.certain.Text(string(data))
-	if masked != string(data) {
-		if !json.Valid([]byte(masked)) {
-			return nil, errors.New("one of your credentials also reads as a number in the server's catalogue, where it cannot be masked; use another, or rename the setting if it is no secret")
-		}
+	masked, err := maskCatalog(fetched, data, &con.secrets.all)
+	if err != nil {
+		return nil, err
+	}
+	if !bytes.Equal(masked, data) {
 		con.warnf("the server repeats one of your credentials in its catalogue; %s stands in its place", redact.Mask)
 	}
-	catalog, err := introspect.Parse([]byte(masked))
+	catalog, err := introspect.Parse(masked)
 	if err != nil {
 		return nil, fmt.Errorf("the server's catalogue cannot be saved: %w", err)
 	}

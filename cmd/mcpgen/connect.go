@@ -35,12 +35,14 @@ func (s *source) withSession(ctx context.Context, use func(*runtime.Session) err
 	return use(session)
 }
 
-func (s *source) connectTo(ctx context.Context, server project.Server, opts ...runtime.Option) (*runtime.Session, error) {
+func (s *source) connectTo(
+	ctx context.Context, server project.Server, opts ...runtime.Option,
+) (*runtime.Session, error) {
 	if s.sessionID != "" {
 		if !isStreamable(server) {
 			return nil, errNoLastingSession
 		}
-		s.con.secrets.all.Add(s.sessionID)
+		s.con.secrets.Add(s.sessionID)
 	}
 	transport, err := s.transport(server)
 	if err != nil {
@@ -65,34 +67,30 @@ func (s *source) connectTo(ctx context.Context, server project.Server, opts ...r
 		return nil, adviseOnConnecting(err, server)
 	}
 	// An empty id is what "session open" gives for a stateless server, and else an unset variable.
-	if s.flags.Changed("session-id") && s.sessionID == "" && session.ID() != "" {
+	gaveEmptyID := s.flags.Changed("session-id") && s.sessionID == ""
+	if gaveEmptyID && session.ID() != "" {
 		_ = session.Close()
-		return nil, errors.New(`--session-id is empty, but the server keeps sessions; give the id that "mcpgen session open" printed`)
+		return nil, errors.New(`--session-id is empty, but the server keeps sessions; ` +
+			`give the id that "mcpgen session open" printed`)
 	}
 	return session, nil
 }
 
+// transport starts from the editor's entry, if there is one, so that its restrictions hold.
 func (s *source) transport(server project.Server) (runtime.Transport, error) {
+	entry := server.Entry
 	if len(server.Command) > 0 {
-		if s.auth.given() {
-			return nil, errStdioLogin
-		}
-		opts := []runtime.StdioOption{runtime.WithDir(server.Cwd)}
-		if server.InheritEnv {
-			opts = append(opts, runtime.WithInheritedEnv())
-		}
-		for name, value := range server.Env {
-			opts = append(opts, runtime.WithEnv(name, value))
-		}
+		entry.Command, entry.Dir = server.Command, server.Cwd
+		entry.Env, entry.InheritEnv = server.Env, server.InheritEnv
 		if s.verbose {
-			opts = append(opts, runtime.WithStderr(&childLog{con: s.con}))
+			return entry.StdioTransport(runtime.WithStderr(&childLog{con: s.con})), nil
 		}
-		return runtime.Stdio(server.Command, opts...), nil
+		return entry.StdioTransport(), nil
 	}
-	opts, err := s.auth.options(s.con, server)
+	opts, err := authOptions(s.con, server)
 	if err != nil {
 		return nil, err
 	}
-	remote := config.Server{Type: config.Type(server.Transport), URL: server.URL, Headers: server.Headers}
-	return remote.Transport(append(opts, runtime.WithSessionID(s.sessionID))...), nil
+	entry.Type, entry.URL, entry.Headers = config.Type(server.Transport), server.URL, server.Headers
+	return entry.Transport(append(opts, runtime.WithSessionID(s.sessionID))...), nil
 }

@@ -28,7 +28,8 @@ func (h logHandler) Handle(_ context.Context, record slog.Record) error {
 	}
 	record.AddAttrs(h.attrs...)
 	for attr := range record.Attrs {
-		if attr.Value = attr.Value.Resolve(); record.NumAttrs() == 1 {
+		attr.Value = attr.Value.Resolve()
+		if record.NumAttrs() == 1 {
 			words = append(words, attr.Value.String())
 		} else {
 			words = append(words, attr.String())

@@ -14,18 +14,19 @@ func newLogoutCommand(con *console) *cobra.Command {
 		Long:    "Delete the saved login for a server, and ask its provider to revoke it.",
 		Example: "  mcpgen logout --url https://host/mcp",
 	}
-	src := newSource(con, cmd)
+	src := newSource(con, cmd).allowFolder(cmd)
 	showOnly(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		url, err := src.loginURL()
+		server, err := src.loginServer()
 		if err != nil {
 			return err
 		}
-		had, err := oauth.Logout(cmd.Context(), url)
+		had, err := oauth.Logout(cmd.Context(), server.URL)
 		if err != nil {
 			return err
 		}
-		if shown := con.secrets.all.Text(redact.URL(url)); had {
+		shown := con.secrets.Text(redact.URL(server.URL))
+		if had {
 			con.printf("Logged out of %s.", shown)
 		} else {
 			con.printf("There is no saved login for %s.", shown)

@@ -24,12 +24,15 @@ const (
 
 var transportNames = []string{transportHTTP, string(config.SSE), string(config.WebSocket), transportStdio}
 
-var errNoLastingSession = errors.New("only a Streamable HTTP session outlives its connection; give the server's http(s) --url, or leave out sessions")
+var errNoLastingSession = errors.New("only a Streamable HTTP session outlives its connection; " +
+	"give the server's http(s) --url, or leave out sessions")
 
 // server returns the server to reach, as a URL or a command, with every variable expanded. Flags
 // take precedence over mcpgen.yaml, and that over an editor's file.
 func (s *source) server() (project.Server, error) {
-	server, err := s.expanded(s.typed)
+	typed := s.typed
+	typed.OAuth = overlayOAuth(typed.OAuth, s.auth.OAuth)
+	server, err := s.expanded(typed)
 	if err != nil {
 		return server, err
 	}
@@ -55,7 +58,7 @@ func (s *source) server() (project.Server, error) {
 	if err := checkServer(server); err != nil {
 		return server, err
 	}
-	s.con.secrets.addServer(server)
+	s.con.rememberSecrets(server)
 	return server, nil
 }
 
@@ -63,7 +66,7 @@ func (s *source) server() (project.Server, error) {
 func (s *source) expanded(server project.Server) (project.Server, error) {
 	vars := expand.Expander{Lookup: func(name string) (string, bool) {
 		value, ok := os.LookupEnv(name)
-		s.con.secrets.add(name, value)
+		s.con.secrets.AddValue(name, value)
 		return value, ok
 	}}
 	url := server.URL
@@ -75,23 +78,24 @@ func (s *source) expanded(server project.Server) (project.Server, error) {
 			server.Command[i] = vars.Expand(word)
 		}
 	}
-	for _, values := range []*map[string]string{&server.Headers, &server.Env} {
-		*values = maps.Clone(*values)
-		for name, value := range *values {
-			(*values)[name] = vars.Expand(value)
-		}
-	}
+	server.Headers = expandValues(server.Headers, vars.Expand)
+	server.Env = expandValues(server.Env, vars.Expand)
+	server.OAuth = expandOAuth(server.OAuth, vars.Expand)
 	locate := func(path string) string {
-		if path = filepath.FromSlash(vars.Expand(path)); filepath.IsAbs(path) {
+		path = filepath.FromSlash(path)
+		if filepath.IsAbs(path) {
 			return path
 		}
 		return filepath.Join(server.Base, path)
 	}
+	if key := server.OAuth.PrivateKey; key != "" && !isPEM(key) {
+		server.OAuth.PrivateKey = locate(key)
+	}
 	if server.Cwd != "" || len(server.Command) > 0 {
-		server.Cwd = locate(server.Cwd)
+		server.Cwd = locate(vars.Expand(server.Cwd))
 	}
 	if server.MCPConfig != "" {
-		server.MCPConfig = locate(server.MCPConfig)
+		server.MCPConfig = locate(vars.Expand(server.MCPConfig))
 	}
 	if vars.Err() == nil && url != "" && server.URL == "" {
 		return server, errors.New("the URL is empty once its variables are expanded; set them")
@@ -99,11 +103,27 @@ func (s *source) expanded(server project.Server) (project.Server, error) {
 	return server, vars.Err()
 }
 
+func expandValues(values map[string]string, expand func(string) string) map[string]string {
+	expanded := map[string]string{}
+	for name, value := range values {
+		expanded[name] = expand(value)
+	}
+	return expanded
+}
+
+func merged(base, top map[string]string) map[string]string {
+	both := map[string]string{}
+	maps.Copy(both, base)
+	maps.Copy(both, top)
+	return both
+}
+
 func editorServer(path, name string) (project.Server, error) {
 	file, err := config.Load(path)
 	if errors.Is(err, fs.ErrNotExist) {
-		return project.Server{}, fmt.Errorf("%s does not exist; give --mcp-config a file such as .mcp.json or .vscode/mcp.json", path)
-	} else if err != nil {
+		err = fmt.Errorf("%s does not exist; give --mcp-config a file such as .mcp.json or .vscode/mcp.json", path)
+	}
+	if err != nil {
 		return project.Server{}, err
 	}
 	entry, err := file.Server(name)
@@ -114,21 +134,28 @@ func editorServer(path, name string) (project.Server, error) {
 		return project.Server{}, err
 	}
 	return project.Server{
-		URL: entry.URL, Command: entry.Command, Transport: string(entry.Type),
-		Headers: entry.Headers, Env: entry.Env, Cwd: entry.Dir,
+		URL:        entry.URL,
+		Command:    entry.Command,
+		Transport:  string(entry.Type),
+		Headers:    entry.Headers,
+		Env:        entry.Env,
+		InheritEnv: entry.InheritEnv && len(entry.Command) > 0,
+		Cwd:        entry.Dir,
+		Entry:      *entry,
 	}, nil
 }
 
 // overlay returns the server at base's address, with the settings that top has.
 func overlay(base, top project.Server) project.Server {
-	headers, env := map[string]string{}, map[string]string{}
+	headers := map[string]string{}
 	for _, layer := range []project.Server{base, top} {
 		for _, name := range slices.Sorted(maps.Keys(layer.Headers)) {
 			headers[http.CanonicalHeaderKey(name)] = layer.Headers[name]
 		}
-		maps.Copy(env, layer.Env)
 	}
-	base.Headers, base.Env = headers, env
+	base.Headers = headers
+	base.Env = merged(base.Env, top.Env)
+	base.OAuth = overlayOAuth(base.OAuth, top.OAuth)
 	base.Name = cmp.Or(top.Name, base.Name)
 	base.Transport = cmp.Or(top.Transport, base.Transport)
 	base.InheritEnv = top.InheritEnv || base.InheritEnv
@@ -141,25 +168,31 @@ func overlay(base, top project.Server) project.Server {
 // checkServer refuses settings that the server's transport would ignore.
 func checkServer(server project.Server) error {
 	isCommand := len(server.Command) > 0
+	hasChildSettings := len(server.Env) > 0 || server.InheritEnv || server.Cwd != ""
 	switch {
 	case server.Transport != "" && !slices.Contains(transportNames, server.Transport):
-		return fmt.Errorf("unknown transport %q; choose one of %s, or leave it out", server.Transport, strings.Join(transportNames, ", "))
+		return fmt.Errorf("unknown transport %q; choose one of %s, or leave it out",
+			server.Transport, strings.Join(transportNames, ", "))
 	case server.Transport != "" && isCommand != (server.Transport == transportStdio):
-		return fmt.Errorf("transport %s does not fit the server: a command takes stdio, and a URL the others", server.Transport)
+		return fmt.Errorf("transport %s does not fit the server: a command takes stdio, and a URL the others",
+			server.Transport)
 	case isCommand && len(server.Headers) > 0:
 		return errors.New("headers go to a URL, and this server is a command; pass it settings with --env")
-	case !isCommand && (len(server.Env) > 0 || server.InheritEnv || server.Cwd != ""):
-		return errors.New("--env, --inherit-env and --cwd apply to a command, and this server is a URL; pass it settings with --header")
+	case !isCommand && hasChildSettings:
+		return errors.New("--env, --inherit-env and --cwd apply to a command, and this server is a URL; " +
+			"pass it settings with --header")
 	}
 	for name, value := range server.Headers {
 		if strings.EqualFold(strings.TrimSpace(value), "Bearer") {
 			return fmt.Errorf("header %s has no token after Bearer; set the variable that holds it", name)
 		}
 	}
-	return nil
+	return checkOAuth(server)
 }
 
 func isStreamable(server project.Server) bool {
-	return server.Transport == transportHTTP ||
-		server.Transport == "" && server.URL != "" && !strings.HasPrefix(strings.ToLower(server.URL), "ws")
+	if server.Transport != "" {
+		return server.Transport == transportHTTP
+	}
+	return server.URL != "" && !strings.HasPrefix(strings.ToLower(server.URL), "ws")
 }

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"maps"
 	"os"
 	"regexp"
@@ -15,81 +16,77 @@ import (
 // variables holds the names that init puts in place of secrets, each with what it stands for.
 type variables map[string]string
 
-var (
-	notInVariable = regexp.MustCompile(`[^A-Z0-9]+`)
-	authScheme    = regexp.MustCompile(`(?i)^(bearer|basic|token) +`)
-	embeddedURL   = regexp.MustCompile(`\w+://[^\s"'#]+`)
-	// urlParts splits off the user and the query, also where ${NAME} would stop net/url.
-	urlParts = regexp.MustCompile(`(?s)^([^/?#@]*://)?(?:([^/?#]*)@)?([^?#]*)(?:\?([^#]*))?`)
-)
-
-// hideSecrets replaces every header and environment value, a URL's credentials and query, and the
-// arguments that are named like secrets. New names begin with prefix.
+// hideSecrets replaces every header and environment value, and all else that may be secret.
+// New names begin with prefix.
 func (v variables) hideSecrets(server *project.Server, prefix string) {
-	server.URL = v.hideInURL(server.URL, prefix)
+	hideFound := func(text string, found []redact.Secret, where string) string {
+		return redact.Replace(text, found, func(s redact.Secret) string {
+			return v.hide(s.Value, describeSecret(s)+" in "+where, prefix, s.Name)
+		})
+	}
+	server.URL = hideFound(server.URL, redact.InURL(server.URL), "the URL")
+	server.URL, _, _ = strings.Cut(server.URL, "#") // a fragment is never sent
+	for i, found := range redact.InCommand(server.Command) {
+		server.Command[i] = hideFound(server.Command[i], found, "the command")
+	}
 	for _, name := range slices.Sorted(maps.Keys(server.Headers)) {
-		value := server.Headers[name]
-		if scheme := authScheme.FindString(value); scheme != "" {
-			server.Headers[name] = scheme + v.hide(value[len(scheme):], "the token in header "+name, prefix, "token")
+		scheme, value := redact.CutScheme(server.Headers[name])
+		if scheme != "" {
+			server.Headers[name] = scheme + v.hide(value, "the token in header "+name, prefix, "token")
 		} else {
 			server.Headers[name] = v.hide(value, "header "+name, prefix, name)
 		}
 	}
 	for _, name := range slices.Sorted(maps.Keys(server.Env)) {
 		value := server.Env[name]
-		switch yours, set := os.LookupEnv(name); {
+		yours, isSet := os.LookupEnv(name)
+		meansOther := isSet && yours != value // ${HOME} would expand without complaint, to the wrong value
+		switch {
 		case expand.Literal(value) == "":
-		case set && yours != value: // ${HOME} would expand without complaint, to the wrong value
+		case meansOther, v[name] != "":
 			server.Env[name] = v.hide(value, "the command's variable "+name, prefix, name)
 		default:
-			server.Env[name], v[name] = "${"+name+"}", "the command's variable of that name"
+			server.Env[name] = "${" + name + "}"
+			v[name] = "the command's variable of that name"
 		}
 	}
-	words := slices.Clone(server.Command)
-	for i, word := range words {
-		name, value := argumentAt(words, i)
-		start := strings.TrimSuffix(word, value)
+
+	auth := &server.OAuth
+	auth.ClientSecret = v.hide(auth.ClientSecret, "the OAuth client's secret", prefix, "client_secret")
+	if !isFile(auth.PrivateKey) {
+		auth.PrivateKey = v.hide(auth.PrivateKey, "the OAuth client's private key", prefix, "private_key")
+	}
+	for _, name := range slices.Sorted(maps.Keys(auth.Params)) {
 		if redact.NamesSecret(name) {
-			server.Command[i] = start + v.hide(value, "the command's argument "+name, prefix, name)
-		} else {
-			server.Command[i] = start + embeddedURL.ReplaceAllStringFunc(value, func(url string) string { return v.hideInURL(url, prefix) })
+			auth.Params[name] = v.hide(auth.Params[name], "the OAuth parameter "+name, prefix, name)
 		}
 	}
 }
 
-func (v variables) hideInURL(url, prefix string) string {
-	if expand.Literal(url) == "" {
-		return url
-	}
-	parts := urlParts.FindStringSubmatch(url)
-	url, user, path, query := parts[1], parts[2], strings.Split(parts[3], "/"), parts[4]
-	if user != "" {
-		url += v.hide(user, "what precedes the @ in the URL", prefix, "credentials") + "@"
-	}
-	for i, segment := range path {
-		if i > 0 && isPathKey(segment) {
-			path[i] = v.hide(segment, "the key in the URL's path", prefix, "path_key")
-		}
-	}
-	url += strings.Join(path, "/")
-	separator := "?"
-	for argument := range strings.FieldsFuncSeq(query, func(r rune) bool { return r == '&' }) {
-		if name, value, found := strings.Cut(argument, "="); found {
-			url += separator + name + "=" + v.hide(value, name+" in the URL's query", prefix, name)
-		} else {
-			url += separator + v.hide(argument, "the nameless part of the URL's query", prefix, "query")
-		}
-		separator = "&"
-	}
-	return url
+func isFile(path string) bool {
+	_, err := os.Stat(path)
+	return err == nil
 }
+
+func describeSecret(s redact.Secret) string {
+	unnamed := map[string]string{
+		redact.NameUserInfo: "what precedes the @",
+		redact.NamePathKey:  "the key in the path",
+		redact.NameQuery:    "the nameless part of the query",
+		redact.NameKey:      "the key",
+	}
+	return cmp.Or(unnamed[s.Name], "the value of "+s.Name)
+}
+
+var notInVariable = regexp.MustCompile(`[^A-Z0-9]+`)
 
 // hide returns a reference to a new variable, or value itself if it holds only references.
 func (v variables) hide(value, meaning, prefix, name string) string {
 	if strings.Trim(expand.Literal(value), ": ") == "" {
 		return value
 	}
-	name = strings.Trim(notInVariable.ReplaceAllString(strings.ToUpper(prefix+"_"+name), "_"), "_0123456789")
+	name = notInVariable.ReplaceAllString(strings.ToUpper(prefix+"_"+name), "_")
+	name = cmp.Or(strings.Trim(name, "_0123456789"), "SECRET")
 	for v[name] != "" {
 		name += "_2"
 	}

@@ -90,6 +90,12 @@ var (
 	authScheme    = regexp.MustCompile(`^(?i:bearer|basic|token) +`)
 )
 
+// CutScheme parts a header's value into a scheme such as "Bearer ", if it has one, and the rest.
+func CutScheme(value string) (scheme, rest string) {
+	scheme = authScheme.FindString(value)
+	return scheme, value[len(scheme):]
+}
+
 // note records text[start:end], whose marker begins at lead.
 func (f *finder) note(name string, level Level, lead, start, end int) {
 	start += len(authScheme.FindString(f.text[start:end]))
