@@ -72,7 +72,7 @@ func fetchCatalog(ctx context.Context, con *console, session *runtime.Session) (
 	if err != nil {
 		return nil, err
 	}
-	masked, err := maskCatalog(fetched, data, &con.secrets.all)
+	masked, err := con.maskCatalog(fetched, data)
 	if err != nil {
 		return nil, err
 	}

@@ -12,9 +12,9 @@ import (
 
 // maskCatalog returns data, which is catalog as JSON, with the credentials in its text masked. It
 // fails if one stands where a mask would change what the client sends or accepts.
-func maskCatalog(catalog *introspect.Catalog, data []byte, given *redact.Set) ([]byte, error) {
+func (c *console) maskCatalog(catalog *introspect.Catalog, data []byte) ([]byte, error) {
 	return redact.RewriteJSON(data, func(s redact.Scalar) (string, error) {
-		masked := given.Credentials(s.Text)
+		masked := c.secrets.Credentials(s.Text)
 		role := roleInCalls(s)
 		switch {
 		case role != "" && masked != s.Text:
@@ -23,7 +23,7 @@ func maskCatalog(catalog *introspect.Catalog, data []byte, given *redact.Set) ([
 				"give it to the server under a name that does not suggest one", role, placeOf(catalog, s.Path))
 		case role != "":
 			return s.Text, nil
-		case s.Path[len(s.Path)-1] == "default" && given.IsPassword(s.Text):
+		case s.Path[len(s.Path)-1] == "default" && c.secrets.IsPassword(s.Text):
 			return redact.Mask, nil
 		}
 		return redact.URLPasswords(masked), nil
