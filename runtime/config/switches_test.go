@@ -13,6 +13,7 @@ import (
 	"github.com/mcpgen/mcpgen/runtime"
 	"github.com/mcpgen/mcpgen/runtime/config"
 	"github.com/mcpgen/mcpgen/runtime/mcptest"
+	"github.com/mcpgen/mcpgen/runtime/toolset"
 )
 
 // A machine has a home folder and a repository, whose folder "sub" is the current one.
@@ -149,5 +150,25 @@ func TestToolsThatAreSwitchedOff(t *testing.T) {
 				t.Errorf("listed %q and ran %d; want %q", listed, runs.Load(), c.want)
 			}
 		})
+	}
+}
+
+func TestToolSetOffersOnlyWhatIsOn(t *testing.T) {
+	server := new(mcptest.Server).Start(t)
+	for _, name := range []string{"read", "drop_database"} {
+		server.AddTool(runtime.Tool{Name: name}, nil)
+	}
+	file, err := loadOnMachine(t, server.URL(mcptest.Streamable), []string{"repo/.roo/mcp.json",
+		`{"mcpServers":{"db":{"url":"URL","disabledTools":["drop_database"]},"off":{"url":"URL","disabled":true}}}`})
+	if err != nil {
+		t.Fatal(err)
+	}
+	set := toolset.Start(t.Context(), file)
+	defer set.Close()
+	if err := set.Wait(t.Context()); err != nil {
+		t.Fatal(err)
+	}
+	if tools := set.Tools(t.Context()); len(tools) != 1 || !strings.HasSuffix(tools[0].Name, "read") {
+		t.Errorf("the set offers %v", tools)
 	}
 }
