@@ -102,20 +102,27 @@ func isEmptyValue(value []byte) bool {
 	return false
 }
 
-// checkMembers refuses a value that has nothing in common with a learned type.
+// checkMembers refuses a value that has nothing in common with its type.
 func (rd *reader) checkMembers(value []byte) error {
-	if rd.origin != Learned || rd.failed {
+	switch {
+	case rd.origin == Declared, rd.failed:
 		return nil
-	}
-	if value[0] == '{' && rd.shape.kind != list && rd.shape.isForeign(value) {
+	case value[0] == '[':
+		return rd.checkItems(value)
+	case rd.origin == Learned && rd.shape.kind != list && rd.shape.isForeign(value):
 		return foreignError(value)
 	}
-	if value[0] != '[' {
+	return nil
+}
+
+// checkItems looks for a failure among the items of an array: as the only one, or as any that
+// has the word "error". That spares most arrays a second pass.
+func (rd *reader) checkItems(array []byte) error {
+	if !rd.sampling && rd.shape.kind != list {
 		return nil
 	}
-	// A failure is sent as a list's only item, or in place of a later one with the word "error".
-	checksAll := bytes.Contains(value, []byte(`error"`))
-	s := jsonscan.Scanner{Data: value}
+	checksAll := bytes.Contains(array, []byte(`rror"`))
+	s := jsonscan.Scanner{Data: array}
 	more := s.Open(']')
 	for i := 0; more && (i == 0 || checksAll); i++ {
 		item := s.Raw()
@@ -123,7 +130,8 @@ func (rd *reader) checkMembers(value []byte) error {
 		if s.Err != nil {
 			return nil // for the target to report
 		}
-		if err := rd.checkItem(item, i == 0 && !more); err != nil {
+		isOnly := i == 0 && !more
+		if err := rd.checkItem(item, isOnly && rd.origin == Learned); err != nil {
 			return err
 		}
 	}

@@ -81,10 +81,10 @@ func (r Reply) find(blocks []Block) (finding, error) {
 		return finding{}, &Error{Kind: Unreadable, Reason: "both its text and an embedded resource hold JSON, and they differ"}
 	case search.texts != nil:
 		return finding{values: search.texts, inText: true, prose: search.prose, stray: search.stray}, nil
-	case search.resources != nil:
-		return finding{values: search.resources, inText: true, prose: search.prose, stray: search.stray}, nil
 	case search.resourceFault != nil:
 		return finding{}, search.resourceFault
+	case search.resources != nil:
+		return finding{values: search.resources, inText: true, prose: search.prose, stray: search.stray}, nil
 	case isNull(bytes.TrimSpace(r.Structured)):
 		return finding{values: [][]byte{[]byte("null")}, prose: search.prose}, nil
 	case search.prose != nil:
@@ -105,7 +105,7 @@ type blockSearch struct {
 	stray            *stray
 	// framed says that the JSON of a text had prose around it, as no row has.
 	framed bool
-	// resourceFault is why an embedded resource is no JSON. It matters only if there is none elsewhere,
+	// resourceFault is why an embedded resource is no JSON. It matters only if no text has any,
 	// as a tool may describe in JSON a file of any kind.
 	resourceFault error
 }

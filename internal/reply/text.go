@@ -104,8 +104,8 @@ func nextRun(text []byte, pos int) (*run, error) {
 // isDamage reports whether err, from reading the bracket at pos, is damaged JSON rather than prose.
 func isDamage(err error, text []byte, pos int) bool {
 	syntax, _ := errors.AsType[*jsonscan.SyntaxError](err)
-	passedAComma := syntax != nil && bytes.Contains(text[pos:min(syntax.Offset, len(text))], []byte(","))
-	return passedAComma || startsLikeJSON.Match(text[pos:])
+	passedAValue := syntax != nil && bytes.ContainsAny(text[pos:min(syntax.Offset, len(text))], ",]}")
+	return passedAValue || startsLikeJSON.Match(text[pos:])
 }
 
 func mayStartRun(before []byte) bool {

@@ -99,6 +99,9 @@ func findInString(quoted []byte) (*finding, error) {
 	if err != nil {
 		return nil, err
 	}
+	if len(inner.values) == 1 && inner.prose == nil && inner.values[0][0] == '"' {
+		return findInString(inner.values[0]) // encoded twice
+	}
 	if !slices.ContainsFunc(inner.values, isComposite) {
 		return nil, proseError(unquoted) // "7" is a string, not a wrapper
 	}
