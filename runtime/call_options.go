@@ -6,6 +6,8 @@ import (
 	"net/http"
 	"slices"
 	"time"
+
+	"github.com/mcpgen/mcpgen/runtime/internal/typedcall"
 )
 
 // CallSettings are what the options of one call ask for. A [Caller] that cannot honour one of them
@@ -40,14 +42,10 @@ func ReadCallOptions(opts ...CallOption) (CallSettings, error) {
 	return settings, nil
 }
 
-// A resultDecoder is the option that package typed adds to a typed call. Through it the result is
-// decoded as soon as it arrives, so that interceptors and tracing see a [DecodeError].
-type resultDecoder interface {
-	// DecodeResult takes what a call to tool has returned, and gives the error to return in place of err.
-	DecodeResult(tool string, res *ToolResult, err error) error
-	// UseSession hands over what masks the session's secrets, and where a lenient session logs departures.
-	UseSession(secrets interface{ Mask(text string) string }, lenient *slog.Logger)
-}
+// A resultDecoder is the option that package typed adds to a typed call.
+type resultDecoder = typedcall.Decoder[*ToolResult]
+
+func decoderIn(opts []CallOption) resultDecoder { return typedcall.In[*ToolResult](opts) }
 
 // configureDecoder gives a typed call's decoder the settings of s.
 func (s *Session) configureDecoder(decoder resultDecoder) {
@@ -61,13 +59,3 @@ func (s *Session) configureDecoder(decoder resultDecoder) {
 type sessionSecrets struct{ session *Session }
 
 func (s sessionSecrets) Mask(text string) string { return s.session.failure("%s", text).Error() }
-
-// decoderIn returns the innermost typed call's decoder, or nil.
-func decoderIn(opts []CallOption) resultDecoder {
-	for _, opt := range slices.Backward(opts) {
-		if decoder, ok := opt.(resultDecoder); ok {
-			return decoder
-		}
-	}
-	return nil
-}

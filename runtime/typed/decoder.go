@@ -10,6 +10,7 @@ import (
 	"github.com/mcpgen/mcpgen/internal/reply"
 	"github.com/mcpgen/mcpgen/runtime"
 	"github.com/mcpgen/mcpgen/runtime/codec"
+	"github.com/mcpgen/mcpgen/runtime/internal/typedcall"
 )
 
 // A decoder fills in the output of one typed call.
@@ -26,7 +27,7 @@ type decoder struct {
 
 	// mu guards the rest and the output, as an interceptor may proceed from several goroutines.
 	mu       sync.Mutex
-	secrets  interface{ Mask(text string) string }
+	secrets  typedcall.Masker
 	lenient  *slog.Logger
 	finished bool
 	// source is a copy of the result that the output was last decoded from, and departure what was wrong with it.
@@ -38,10 +39,17 @@ type decoder struct {
 }
 
 // UseSession is called by the session, before any interceptor.
-func (d *decoder) UseSession(secrets interface{ Mask(text string) string }, lenient *slog.Logger) {
+func (d *decoder) UseSession(secrets typedcall.Masker, lenient *slog.Logger) {
 	d.mu.Lock()
 	defer d.mu.Unlock()
 	d.secrets, d.lenient = secrets, lenient
+}
+
+// Lenient is called by a recorder.
+func (d *decoder) Lenient() bool {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return d.lenient != nil
 }
 
 // DecodeResult is called by the session and beneath each interceptor.
