@@ -16,7 +16,7 @@ type DecodeError = codec.DecodeError
 type Nullable[T any] = codec.Nullable[T]
 
 // Null returns a [Nullable] that is sent as null.
-func Null[T any]() Nullable[T] { return codec.None[T]() }
+func Null[T any]() Nullable[T] { return codec.Null[T]() }
 
 // Some returns a [Nullable] that holds v.
 func Some[T any](v T) Nullable[T] { return codec.Some(v) }

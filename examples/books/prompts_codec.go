@@ -4,18 +4,8 @@ package books
 
 import "github.com/mcpgen/mcpgen/runtime/codec"
 
-func (v *ReviewPromptParams) code(c *codec.Coder) {
-	c.Object(
-		codec.Required("id", codec.Value(&v.ID, codec.String)),
-		codec.Optional("tone", codec.Pointer(&v.Tone, codec.String)),
-	)
-}
+func (*ReviewPromptParams) describe(d *codec.Description) { d.Arguments() }
 
-// MarshalJSON implements json.Marshaler.
-func (v ReviewPromptParams) MarshalJSON() ([]byte, error) { return codec.Encode(v.code) }
+func (v ReviewPromptParams) MarshalJSON() ([]byte, error) { return codec.Encode(&v) }
 
-// UnmarshalJSON implements json.Unmarshaler.
-func (v *ReviewPromptParams) UnmarshalJSON(data []byte) error { return codec.Decode(data, v.code) }
-
-// EncodeJSON implements [codec.Encoder].
-func (v ReviewPromptParams) EncodeJSON(c *codec.Coder) { v.code(c) }
+func (v *ReviewPromptParams) UnmarshalJSON(data []byte) error { return codec.Decode(data, v) }

@@ -4,15 +4,8 @@ package books
 
 import "github.com/mcpgen/mcpgen/runtime/codec"
 
-func (v *BookResourceParams) code(c *codec.Coder) {
-	c.Object(codec.Required("id", codec.Value(&v.ID, codec.String)))
-}
+func (*BookResourceParams) describe(d *codec.Description) { d.Arguments() }
 
-// MarshalJSON implements json.Marshaler.
-func (v BookResourceParams) MarshalJSON() ([]byte, error) { return codec.Encode(v.code) }
+func (v BookResourceParams) MarshalJSON() ([]byte, error) { return codec.Encode(&v) }
 
-// UnmarshalJSON implements json.Unmarshaler.
-func (v *BookResourceParams) UnmarshalJSON(data []byte) error { return codec.Decode(data, v.code) }
-
-// EncodeJSON implements [codec.Encoder].
-func (v BookResourceParams) EncodeJSON(c *codec.Coder) { v.code(c) }
+func (v *BookResourceParams) UnmarshalJSON(data []byte) error { return codec.Decode(data, v) }

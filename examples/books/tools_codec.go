@@ -7,104 +7,51 @@ import "github.com/mcpgen/mcpgen/runtime/codec"
 const definitionOfListBooks = `{"name":"list_books","description":"Lists the shelf, three books at a time.","inputSchema":{"type":"object","properties":{"cursor":{"type":"string","description":"The next_cursor of the page before."}}},"outputSchema":{"type":"object","properties":{"items":{"type":"array","items":{"$ref":"#/$defs/Book"}},"next_cursor":{"type":"string","description":"Absent on the last page."}},"required":["items"],"$defs":{"Genre":{"type":"string","enum":["computing","fiction","science"]},"Book":{"type":"object","properties":{"id":{"type":"string"},"title":{"type":"string"},"author":{"type":"string"},"genre":{"$ref":"#/$defs/Genre"},"year":{"type":"integer","description":"The year of the first edition."},"stock":{"type":"integer","description":"Copies on the shelf."}},"required":["id","title","author","genre","year","stock"]}}},"annotations":{"readOnlyHint":true}}`
 
 func (r *ListBooksResult) output() codec.Output {
-	return codec.Output{Slot: codec.Value(&r.Output, (*ListBooksOutput).code)}
+	return codec.Output{Slot: codec.SlotOf(&r.Output)}
 }
 
-func (v *ListBooksParams) code(c *codec.Coder) {
-	c.Object(codec.Optional("cursor", codec.Pointer(&v.Cursor, codec.String)))
-}
+func (*ListBooksParams) describe(d *codec.Description) { d.Arguments() }
 
-// MarshalJSON implements json.Marshaler.
-func (v ListBooksParams) MarshalJSON() ([]byte, error) { return codec.Encode(v.code) }
+func (v ListBooksParams) MarshalJSON() ([]byte, error) { return codec.Encode(&v) }
 
-// UnmarshalJSON implements json.Unmarshaler.
-func (v *ListBooksParams) UnmarshalJSON(data []byte) error { return codec.Decode(data, v.code) }
+func (v *ListBooksParams) UnmarshalJSON(data []byte) error { return codec.Decode(data, v) }
 
-// EncodeJSON implements [codec.Encoder].
-func (v ListBooksParams) EncodeJSON(c *codec.Coder) { v.code(c) }
+func (*ListBooksOutput) describe(*codec.Description) {}
 
-func (v *ListBooksOutput) code(c *codec.Coder) {
-	c.Object(
-		codec.Required("items", codec.Slice(&v.Items, (*Book).code)),
-		codec.Optional("next_cursor", codec.Pointer(&v.NextCursor, codec.String)),
-	)
-}
+func (v ListBooksOutput) MarshalJSON() ([]byte, error) { return codec.Encode(&v) }
 
-// MarshalJSON implements json.Marshaler.
-func (v ListBooksOutput) MarshalJSON() ([]byte, error) { return codec.Encode(v.code) }
+func (v *ListBooksOutput) UnmarshalJSON(data []byte) error { return codec.Decode(data, v) }
 
-// UnmarshalJSON implements json.Unmarshaler.
-func (v *ListBooksOutput) UnmarshalJSON(data []byte) error { return codec.Decode(data, v.code) }
+func (*Book) describe(*codec.Description) {}
 
-func (v *Book) code(c *codec.Coder) {
-	c.Object(
-		codec.Required("author", codec.Value(&v.Author, codec.String)),
-		codec.Required("genre", codec.Value(&v.Genre, (*Genre).code)),
-		codec.Required("id", codec.Value(&v.ID, codec.String)),
-		codec.Required("stock", codec.Value(&v.Stock, codec.Int)),
-		codec.Required("title", codec.Value(&v.Title, codec.String)),
-		codec.Required("year", codec.Value(&v.Year, codec.Int)),
-	)
-}
+func (v Book) MarshalJSON() ([]byte, error) { return codec.Encode(&v) }
 
-// MarshalJSON implements json.Marshaler.
-func (v Book) MarshalJSON() ([]byte, error) { return codec.Encode(v.code) }
+func (v *Book) UnmarshalJSON(data []byte) error { return codec.Decode(data, v) }
 
-// UnmarshalJSON implements json.Unmarshaler.
-func (v *Book) UnmarshalJSON(data []byte) error { return codec.Decode(data, v.code) }
-
-func (v *Genre) code(c *codec.Coder) {
-	codec.String((*string)(v), c)
-	c.Enum(v)
-}
+func (*Genre) describe(*codec.Description) {}
 
 const definitionOfOrder = `{"name":"order","description":"Orders copies of a book from its publisher.","inputSchema":{"type":"object","properties":{"id":{"type":"string"},"copies":{"type":"integer","minimum":1}},"required":["id","copies"]},"annotations":{"destructiveHint":false}}`
 
-func (v *OrderParams) code(c *codec.Coder) {
-	c.Object(
-		codec.Required("copies", codec.Value(&v.Copies, codec.Int)),
-		codec.Required("id", codec.Value(&v.ID, codec.String)),
-	)
-}
+func (*OrderParams) describe(d *codec.Description) { d.Arguments() }
 
-// MarshalJSON implements json.Marshaler.
-func (v OrderParams) MarshalJSON() ([]byte, error) { return codec.Encode(v.code) }
+func (v OrderParams) MarshalJSON() ([]byte, error) { return codec.Encode(&v) }
 
-// UnmarshalJSON implements json.Unmarshaler.
-func (v *OrderParams) UnmarshalJSON(data []byte) error { return codec.Decode(data, v.code) }
-
-// EncodeJSON implements [codec.Encoder].
-func (v OrderParams) EncodeJSON(c *codec.Coder) { v.code(c) }
+func (v *OrderParams) UnmarshalJSON(data []byte) error { return codec.Decode(data, v) }
 
 const definitionOfSearch = `{"name":"search","description":"Finds books by title or author.","inputSchema":{"type":"object","properties":{"query":{"type":"string","description":"Words to find."},"genre":{"$ref":"#/$defs/Genre"},"limit":{"type":"integer","description":"Most books to return.","minimum":1,"default":10}},"required":["query"],"$defs":{"Genre":{"type":"string","enum":["computing","fiction","science"]}}},"outputSchema":{"type":"object","properties":{"items":{"type":"array","items":{"$ref":"#/$defs/Book"}}},"required":["items"],"$defs":{"Genre":{"type":"string","enum":["computing","fiction","science"]},"Book":{"type":"object","properties":{"id":{"type":"string"},"title":{"type":"string"},"author":{"type":"string"},"genre":{"$ref":"#/$defs/Genre"},"year":{"type":"integer","description":"The year of the first edition."},"stock":{"type":"integer","description":"Copies on the shelf."}},"required":["id","title","author","genre","year","stock"]}}},"annotations":{"readOnlyHint":true}}`
 
 func (r *SearchResult) output() codec.Output {
-	return codec.Output{Slot: codec.Value(&r.Output, (*SearchOutput).code)}
+	return codec.Output{Slot: codec.SlotOf(&r.Output)}
 }
 
-func (v *SearchParams) code(c *codec.Coder) {
-	c.Object(
-		codec.Optional("genre", codec.Pointer(&v.Genre, (*Genre).code)),
-		codec.Optional("limit", codec.Pointer(&v.Limit, codec.Int)),
-		codec.Required("query", codec.Value(&v.Query, codec.String)),
-	)
-}
+func (*SearchParams) describe(d *codec.Description) { d.Arguments() }
 
-// MarshalJSON implements json.Marshaler.
-func (v SearchParams) MarshalJSON() ([]byte, error) { return codec.Encode(v.code) }
+func (v SearchParams) MarshalJSON() ([]byte, error) { return codec.Encode(&v) }
 
-// UnmarshalJSON implements json.Unmarshaler.
-func (v *SearchParams) UnmarshalJSON(data []byte) error { return codec.Decode(data, v.code) }
+func (v *SearchParams) UnmarshalJSON(data []byte) error { return codec.Decode(data, v) }
 
-// EncodeJSON implements [codec.Encoder].
-func (v SearchParams) EncodeJSON(c *codec.Coder) { v.code(c) }
+func (*SearchOutput) describe(*codec.Description) {}
 
-func (v *SearchOutput) code(c *codec.Coder) {
-	c.Object(codec.Required("items", codec.Slice(&v.Items, (*Book).code)))
-}
+func (v SearchOutput) MarshalJSON() ([]byte, error) { return codec.Encode(&v) }
 
-// MarshalJSON implements json.Marshaler.
-func (v SearchOutput) MarshalJSON() ([]byte, error) { return codec.Encode(v.code) }
-
-// UnmarshalJSON implements json.Unmarshaler.
-func (v *SearchOutput) UnmarshalJSON(data []byte) error { return codec.Decode(data, v.code) }
+func (v *SearchOutput) UnmarshalJSON(data []byte) error { return codec.Decode(data, v) }

@@ -3,130 +3,130 @@ package codec
 import (
 	"bytes"
 	"encoding/json"
-	"errors"
+	"maps"
 	"reflect"
+	"slices"
 	"strconv"
 )
 
-// Any codes a free-form value. Numbers are read as [json.Number].
-func Any(p *any, c *Coder) {
-	if c.decoding {
-		*p = c.readAny()
-	} else {
-		c.writeAny(*p)
-	}
-}
-
-// JSON codes a type of the user's own through encoding/json.
-func JSON[T any](p *T, c *Coder) {
-	if c.decoding {
-		c.readReflected(p)
-	} else {
-		c.writeReflected(p)
-	}
-}
-
-func (c *Coder) readAny() any {
-	switch first := c.peek(); {
+// readAny reads a free-form value. Numbers are read as [json.Number].
+func (d *decoder) readAny() any {
+	switch first := d.Peek(); {
 	case first == '"':
-		return c.keep(c.readText())
+		return d.keep(d.Text(&d.scratch))
 	case first == '{':
-		object := map[string]any{}
-		for ok := c.open('}'); ok; ok = c.more('}') {
-			key := c.keep(c.readKey())
-			object[key] = c.readAny()
-		}
-		return object
+		return d.readAnyObject()
 	case first == '[':
-		array := []any{}
-		for ok := c.open(']'); ok; ok = c.more(']') {
-			array = append(array, c.readAny())
-		}
-		return array
+		return d.readAnyArray()
 	case startsNumber(first):
-		return json.Number(c.keep(c.readRaw()))
-	case c.readWord("true"):
+		return json.Number(d.keep(d.Raw()))
+	case d.Word("true"):
 		return true
-	case c.readWord("false"):
+	case d.Word("false"):
 		return false
-	case !c.readWord("null"):
-		c.syntaxError()
+	case !d.Word("null"):
+		d.Fail()
 	}
 	return nil
 }
 
-func (c *Coder) readReflected(p any) {
-	raw := c.readRaw()
-	if c.halted {
-		return
+func (d *decoder) readAnyObject() map[string]any {
+	object := map[string]any{}
+	d.descend()
+	for ok := d.Open('}'); ok; ok = d.More('}') {
+		key := d.keep(d.Key())
+		object[key] = d.readAny()
 	}
-	err := Unmarshal(raw, p)
-	if inner, ok := errors.AsType[*DecodeError](err); ok {
-		for _, problem := range inner.Problems {
-			n := len(c.problems)
-			if c.report("%s", problem.Message); len(c.problems) > n {
-				c.problems[n].Path = problem.Path
-			}
-		}
-		c.omitted += inner.Omitted
-	} else if err != nil {
-		c.report("%s", printable(err.Error()))
-	}
+	d.ascend()
+	return object
 }
 
-func (c *Coder) writeAny(v any) {
+func (d *decoder) readAnyArray() []any {
+	array := []any{}
+	d.descend()
+	for ok := d.Open(']'); ok; ok = d.More(']') {
+		array = append(array, d.readAny())
+	}
+	d.ascend()
+	return array
+}
+
+func (e *encoder) writeAny(v any) {
 	switch v := v.(type) {
 	case nil:
-		c.out = append(c.out, "null"...)
+		e.writeNull()
 	case string:
-		c.writeString(v)
+		e.writeString(v)
 	case bool:
-		c.out = strconv.AppendBool(c.out, v)
+		e.out = strconv.AppendBool(e.out, v)
 	case int:
-		c.out = strconv.AppendInt(c.out, int64(v), 10)
+		e.out = strconv.AppendInt(e.out, int64(v), 10)
 	case int64:
-		c.out = strconv.AppendInt(c.out, v, 10)
+		e.out = strconv.AppendInt(e.out, v, 10)
 	case float64:
-		c.writeFloat(v)
+		e.writeFloat(v)
 	case map[string]any:
-		c.Value(OrNull(Map(&v, Any)))
+		e.writeAnyObject(v)
 	case []any:
-		c.Value(OrNull(Slice(&v, Any)))
+		e.writeAnyArray(v)
 	case json.RawMessage:
-		c.writeRaw(v)
-	case Encoder:
-		if rv := reflect.ValueOf(v); rv.Kind() == reflect.Pointer && rv.IsNil() {
-			c.writeAny(nil)
-			return
-		}
-		strict := c.strict
-		c.strict = true
-		v.EncodeJSON(c)
-		c.strict = strict
+		e.writeRaw(v)
 	default:
-		c.writeReflected(v)
+		e.writeOther(v)
 	}
 }
 
-func (c *Coder) writeRaw(raw json.RawMessage) {
+func (e *encoder) writeAnyObject(object map[string]any) {
+	if object == nil {
+		e.writeNull()
+		return
+	}
+	e.open('{')
+	for _, key := range slices.Sorted(maps.Keys(object)) {
+		if e.err != nil {
+			break
+		}
+		e.writeKey(key)
+		e.writeAny(object[key])
+		e.locate(key)
+	}
+	e.close('}')
+}
+
+func (e *encoder) writeAnyArray(array []any) {
+	if array == nil {
+		e.writeNull()
+		return
+	}
+	e.writeArray(len(array), func(i int) { e.writeAny(array[i]) })
+}
+
+func (e *encoder) writeRaw(raw json.RawMessage) {
 	if raw == nil {
-		c.writeAny(nil)
+		e.writeNull()
 		return
 	}
-	out := bytes.NewBuffer(c.out)
+	out := bytes.NewBuffer(e.out)
 	if err := json.Compact(out, raw); err != nil {
-		c.fail(err)
+		e.fail(err)
 	}
-	c.out = out.Bytes()
+	e.out = out.Bytes()
 }
 
-func (c *Coder) writeReflected(v any) {
-	out := bytes.NewBuffer(c.out)
-	e := json.NewEncoder(out)
-	e.SetEscapeHTML(false)
-	if err := e.Encode(v); err != nil {
-		c.fail(err)
+// writeOther writes a generated type, or a pointer to one, by its plan, and leaves the rest to encoding/json.
+func (e *encoder) writeOther(v any) {
+	value := reflect.Indirect(reflect.ValueOf(v))
+	if !value.IsValid() {
+		e.writeNull()
 		return
 	}
-	c.out = bytes.TrimSuffix(out.Bytes(), []byte("\n"))
+	p := planFor(value.Type())
+	if !p.generated {
+		e.writeForeign(v)
+		return
+	}
+	strict, arguments := e.strict, e.arguments
+	e.strict, e.arguments = true, arguments || p.arguments
+	e.write(p, value)
+	e.strict, e.arguments = strict, arguments
 }

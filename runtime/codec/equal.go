@@ -12,7 +12,11 @@ func sameJSON(got []byte, want string) bool {
 	if string(got) == want {
 		return true
 	}
-	if len(got) == 0 || got[0] == '"' && !slices.Contains(got, '\\') && !strings.Contains(want, `\`) {
+	if len(got) == 0 {
+		return false
+	}
+	hasEscapes := slices.Contains(got, '\\') || strings.Contains(want, `\`)
+	if got[0] == '"' && !hasEscapes {
 		return false
 	}
 	var a, b any
@@ -36,8 +40,8 @@ func sameValue(a, b any) bool {
 
 // sameNumber compares integers exactly, since one float64 stands for several large ones.
 func sameNumber(a, b json.Number) bool {
-	x, isWholeA := wholeNumber(string(a))
-	y, isWholeB := wholeNumber(string(b))
+	x, isWholeA := wholeDigits(string(a))
+	y, isWholeB := wholeDigits(string(b))
 	if isWholeA || isWholeB {
 		return isWholeA == isWholeB && x == y
 	}

@@ -1,11 +1,11 @@
 package codec
 
 import (
-	"errors"
 	"fmt"
-	"slices"
 	"strconv"
 	"strings"
+
+	"github.com/mcpgen/mcpgen/internal/jsonpointer"
 )
 
 const (
@@ -63,44 +63,38 @@ func printable(s string) string {
 	return quoted[1 : len(quoted)-1]
 }
 
-var pointerEscaper = strings.NewReplacer("~", "~0", "/", "~1")
-
 // report notes a problem with the value being decoded. Its path grows in
 // locate as the decoder returns, so that success costs no bookkeeping.
-func (c *Coder) report(format string, args ...any) {
+func (d *decoder) report(format string, args ...any) {
 	switch {
-	case c.halted:
-	case c.trial.active:
-		c.halted = true
-	case len(c.problems) == maxProblems:
-		c.omitted++
+	case d.Err != nil:
+	case d.trial.active:
+		d.stop(errTrialFailed)
+	case len(d.problems) == maxProblems:
+		d.omitted++
 	default:
-		c.problems = append(c.problems, Problem{Message: fmt.Sprintf(format, args...)})
+		d.problems = append(d.problems, Problem{Message: fmt.Sprintf(format, args...)})
 	}
 }
 
 // locate puts the problems after the first n under a member or index.
-func (c *Coder) locate(n int, step string) {
-	for i := n; i < len(c.problems); i++ {
-		c.problems[i].Path = "/" + pointerEscaper.Replace(step) + c.problems[i].Path
+func (d *decoder) locate(n int, step string) {
+	for i := n; i < len(d.problems); i++ {
+		d.problems[i].Path = "/" + jsonpointer.Escape(step) + d.problems[i].Path
 	}
 }
 
 // mismatch reports the next value as not of the wanted kind, and skips it.
-func (c *Coder) mismatch(want string) {
-	if c.trial.active {
-		c.halted = true
-		return
+// It returns false, for a reader to return.
+func (d *decoder) mismatch(want string) bool {
+	if d.trial.active {
+		d.stop(errTrialFailed)
+		return false
 	}
-	got := kindOf(c.peek())
-	c.readRaw()
-	c.reject("got %s, want %s", got, want)
-}
-
-// reject reports the value just read as unusable.
-func (c *Coder) reject(format string, args ...any) {
-	c.rejected = c.pos
-	c.report(format, args...)
+	got := kindOf(d.Peek())
+	d.Raw()
+	d.report("got %s, want %s", got, want)
+	return false
 }
 
 func kindOf(first byte) string {
@@ -117,31 +111,4 @@ func kindOf(first byte) string {
 		return "null"
 	}
 	return "a number"
-}
-
-func (c *Coder) syntaxError() {
-	if c.pos >= len(c.data) {
-		c.fail(errors.New("invalid JSON: unexpected end"))
-		return
-	}
-	c.fail(fmt.Errorf("invalid JSON at byte %d", c.pos))
-}
-
-// failedAt reports whether encoding has failed, and if so notes the step.
-func (c *Coder) failedAt(step string) bool {
-	if c.halted {
-		c.errPath = append(c.errPath, step)
-	}
-	return c.halted
-}
-
-func (c *Coder) encodeError() error {
-	if len(c.errPath) == 0 || errors.Is(c.err, errTooDeep) {
-		return fmt.Errorf("cannot encode: %w", c.err)
-	}
-	var path strings.Builder
-	for _, step := range slices.Backward(c.errPath) {
-		path.WriteString("/" + pointerEscaper.Replace(step))
-	}
-	return fmt.Errorf("cannot encode %s: %w", printable(path.String()), c.err)
 }

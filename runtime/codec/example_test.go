@@ -6,24 +6,10 @@ import (
 	"github.com/mcpgen/mcpgen/runtime/codec"
 )
 
-// One function describes a type for both directions.
-func Example() {
-	var book struct {
-		Title string
-		Year  *int64
-	}
-	code := func(c *codec.Coder) {
-		c.Object(
-			codec.Required("title", codec.Value(&book.Title, codec.String)),
-			codec.Optional("year", codec.Pointer(&book.Year, codec.Int)),
-		)
-	}
-	fmt.Println(codec.Decode([]byte(`{"title": "Emma", "year": "1815"}`), code))
-	data, _ := codec.Encode(code)
+func ExampleAppend() {
+	data, _ := codec.Append(nil, map[string]any{"id": float64(725653563933458432), "note": codec.Null[string]()})
 	fmt.Println(string(data))
-	// Output:
-	// JSON does not match its schema: /year: got a string, want an integer
-	// {"title":"Emma"}
+	// Output: {"id":725653563933458432,"note":null}
 }
 
 func ExampleUnmarshal() {

@@ -1,82 +1,92 @@
 package codec
 
 import (
-	"maps"
+	"cmp"
+	"errors"
+	"reflect"
 	"regexp"
 	"slices"
 )
 
-// Map is the slot of an object whose keys are data.
-func Map[M ~map[string]T, T any](p *M, code func(*T, *Coder)) Slot {
-	return Slot{target: p, shape: mapOf[M, T](code), unset: *p == nil}
+func (d *decoder) readMap(p *plan, v reflect.Value) bool {
+	v.SetZero()
+	if d.readNull() {
+		return true
+	}
+	if d.Peek() != '{' {
+		return d.mismatch("an object")
+	}
+	if p.elem.kind == anyKind {
+		v.Set(reflect.ValueOf(d.readAnyObject()))
+		return true
+	}
+	v.Set(reflect.MakeMap(p.typ))
+	d.descend()
+	for ok := d.Open('}'); ok; ok = d.More('}') {
+		d.readEntry(p, v, d.keep(d.Key()))
+	}
+	d.ascend()
+	return true
 }
 
-// entries is a map seen one member at a time, as [Coder.Object] needs for [Extra].
-type entries interface {
-	readEntry(target any, key string, c *Coder)
-	writeEntries(target any, declared []Member, c *Coder)
+// readEntry stores the next value under key in the map v, which may be nil.
+func (d *decoder) readEntry(p *plan, v reflect.Value, key string) {
+	value := reflect.New(p.elem.typ).Elem()
+	if p.describes(key) {
+		n := len(d.problems)
+		d.read(p.elem, value)
+		d.locate(n, key)
+	} else if _, fits := d.try(p.elem, value); !fits {
+		d.drop()
+		return
+	}
+	if v.IsNil() {
+		v.Set(reflect.MakeMap(p.typ))
+	}
+	v.SetMapIndex(reflect.ValueOf(key), value)
 }
 
-type mapOf[M ~map[string]T, T any] func(*T, *Coder)
+// describes reports whether the type of a map's values holds under key.
+func (p *plan) describes(key string) bool {
+	if p.patterns == nil {
+		return true
+	}
+	return slices.ContainsFunc(p.patterns, func(pattern *regexp.Regexp) bool { return pattern.MatchString(key) })
+}
 
-func (f mapOf[M, T]) code(target any, c *Coder) {
-	if c.decoding {
-		p := target.(*M)
-		if *p = nil; c.readNull() {
+// compilePatterns leaves out the patterns that Go cannot read, such as those with a lookahead.
+func compilePatterns(patterns []string) []*regexp.Regexp {
+	if patterns == nil {
+		return nil
+	}
+	compiled := []*regexp.Regexp{}
+	for _, pattern := range patterns {
+		if re, err := regexp.Compile(pattern); err == nil {
+			compiled = append(compiled, re)
+		}
+	}
+	return compiled
+}
+
+var errRepeatedMember = errors.New("Extra repeats a declared member; set its field instead")
+
+// writeEntries adds the map v, sorted by key, to an open object that has the declared members.
+func (e *encoder) writeEntries(p *plan, v reflect.Value, declared map[string]*member) {
+	if v.Len() == 0 {
+		return
+	}
+	keys := v.MapKeys()
+	slices.SortFunc(keys, func(a, b reflect.Value) int { return cmp.Compare(a.String(), b.String()) })
+	for _, key := range keys {
+		if e.err != nil {
 			return
 		}
-		if c.peek() == '{' {
-			*p = M{}
+		name := key.String()
+		if declared[name] != nil {
+			e.fail(errRepeatedMember)
 		}
+		e.writeKey(name)
+		e.write(p.elem, v.MapIndex(key))
+		e.locate(name)
 	}
-	c.Object(Extra(Slot{target: target, shape: f}))
-}
-
-func (f mapOf[M, T]) readEntry(target any, key string, c *Coder) {
-	var v T
-	c.key = key
-	if f(&v, c); c.skipped {
-		c.skipped = false
-		return
-	}
-	p := target.(*M)
-	if *p == nil {
-		*p = M{}
-	}
-	(*p)[key] = v
-}
-
-func (f mapOf[M, T]) writeEntries(target any, declared []Member, c *Coder) {
-	m := *target.(*M)
-	var v T
-	for _, key := range slices.Sorted(maps.Keys(m)) {
-		c.writeExtraKey(key, declared)
-		v = m[key]
-		if f(&v, c); c.failedAt(key) {
-			return
-		}
-	}
-}
-
-// Patterned codes a map's value whose schema holds only for keys that match one
-// of the patterns. Under any other key, a value that does not fit is ignored.
-func (c *Coder) Patterned(s Slot, patterns ...string) {
-	if !c.decoding {
-		c.Value(s)
-		return
-	}
-	key, start := c.key, c.pos
-	if _, fits := c.try(s); fits || c.halted {
-		return
-	}
-	c.pos = start
-	if slices.ContainsFunc(patterns, func(pattern string) bool {
-		matched, _ := regexp.MatchString(pattern, key)
-		return matched
-	}) {
-		c.Value(s)
-		return
-	}
-	c.drop()
-	c.skipped = true
 }

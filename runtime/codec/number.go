@@ -4,132 +4,145 @@ import (
 	"bytes"
 	"fmt"
 	"math"
+	"reflect"
 	"strconv"
 	"strings"
 )
 
-// Int codes a JSON integer. It also reads whole numbers written as 3.0 or 1e3.
-func Int(p *int64, c *Coder) {
-	if !c.decoding {
-		c.out = strconv.AppendInt(c.out, *p, 10)
-		return
-	}
-	if !startsNumber(c.peek()) {
-		c.mismatch("an integer")
-		return
-	}
-	if n, scale, size := shortDecimal(c.data[c.pos:]); size > 0 && scale == 0 {
-		*p, c.pos = n, c.pos+size
-		return
-	}
-	text := c.readRaw()
-	if n, ok := wholeNumber(string(text)); ok {
-		*p = n
-	} else {
-		c.reject("got %.40s, want an integer that fits int64", text)
-	}
-}
+// maxExact is the size up to which a float64 holds every integer.
+const maxExact = 1 << 53
 
-// Float codes a JSON number. A whole number is written without a fraction or
-// exponent. Reading an integer that float64 would round is a problem.
-func Float(p *float64, c *Coder) {
-	if !c.decoding {
-		c.writeFloat(*p)
-		return
+// readInt also reads whole numbers written as 3.0 or 1e3, as does readUint.
+func (d *decoder) readInt(v reflect.Value) bool {
+	if !startsNumber(d.Peek()) {
+		return d.mismatch("an integer")
 	}
-	if !startsNumber(c.peek()) {
-		c.mismatch("a number")
-		return
+	n, scale, size := shortDecimal(d.Data[d.Pos:])
+	if size > 0 && scale == 0 && !v.OverflowInt(n) {
+		d.Pos += size
+		v.SetInt(n)
+		return true
 	}
-	// Both operands are exact, so their quotient is rounded correctly.
-	if n, scale, size := shortDecimal(c.data[c.pos:]); size > 0 {
-		*p, c.pos = float64(n)/math.Pow10(scale), c.pos+size
-		return
-	}
-	text := c.readRaw()
-	f, err := strconv.ParseFloat(string(text), 64)
+	text := d.Raw()
+	digits, _ := wholeDigits(string(text))
+	n, err := strconv.ParseInt(digits, 10, v.Type().Bits())
 	if err != nil {
-		c.reject("got %.40s, want a number that fits float64", text)
-		return
-	}
-	if *p = f; rounded(text, f) {
-		c.report("float64 rounds the integer %.40s; bind this member to int64 in mcpgen.yaml", text)
-	}
-}
-
-// rounded reports whether text is an integer that f does not preserve.
-func rounded(text []byte, f float64) bool {
-	if math.Abs(f) < 1<<53 || bytes.ContainsAny(text, ".eE") {
+		d.report("got %.40s, want an integer that fits %v", text, v.Kind())
 		return false
 	}
-	// A server whose numbers are floats too may print the shortest digits or the exact ones.
-	return strconv.FormatFloat(f, 'f', -1, 64) != string(text) && strconv.FormatFloat(f, 'f', 0, 64) != string(text)
+	v.SetInt(n)
+	return true
 }
 
-func (c *Coder) writeFloat(f float64) {
-	if math.IsNaN(f) || math.IsInf(f, 0) {
-		c.fail(fmt.Errorf("JSON has no number %v", f))
-		return
+func (d *decoder) readUint(v reflect.Value) bool {
+	if !startsNumber(d.Peek()) {
+		return d.mismatch("an integer")
 	}
-	if size := math.Abs(f); size == 0 || size >= 1e-6 && size < 1e21 {
-		c.out = strconv.AppendFloat(c.out, f, 'f', -1, 64)
-		return
+	text := d.Raw()
+	digits, _ := wholeDigits(string(text))
+	n, err := strconv.ParseUint(digits, 10, v.Type().Bits())
+	if err != nil {
+		d.report("got %.40s, want an integer that fits %v", text, v.Kind())
+		return false
 	}
-	c.out = append(c.out, strings.Replace(strconv.FormatFloat(f, 'e', -1, 64), "e-0", "e-", 1)...)
+	v.SetUint(n)
+	return true
+}
+
+// readFloat reports an integer that float64 rounds, since it would be sent back with other digits.
+func (d *decoder) readFloat(v reflect.Value) bool {
+	if !startsNumber(d.Peek()) {
+		return d.mismatch("a number")
+	}
+	if n, scale, size := shortDecimal(d.Data[d.Pos:]); size > 0 {
+		d.Pos += size
+		v.SetFloat(float64(n) / math.Pow10(scale)) // both are exact, so the quotient is rounded correctly
+		return true
+	}
+	text := d.Raw()
+	f, err := strconv.ParseFloat(string(text), 64)
+	if err != nil {
+		d.report("got %.40s, want a number that fits float64", text)
+		return false
+	}
+	v.SetFloat(f)
+	isLargeInteger := math.Abs(f) >= maxExact && !bytes.ContainsAny(text, ".eE")
+	if isLargeInteger && strconv.FormatFloat(f, 'f', 0, 64) != string(text) {
+		d.report("float64 rounds the integer %.40s; bind this member to int64 in mcpgen.yaml", text)
+	}
+	return true
+}
+
+// writeFloat writes a whole number with its exact digits, and any other as encoding/json does.
+func (e *encoder) writeFloat(f float64) {
+	switch size := math.Abs(f); {
+	case math.IsNaN(f) || math.IsInf(f, 0):
+		e.fail(fmt.Errorf("JSON has no number %v", f))
+	case size >= maxExact:
+		// The shortest digits that give this float64 would turn the id 725653563933458432 into ...400.
+		e.out = strconv.AppendFloat(e.out, f, 'f', 0, 64)
+	case size == 0 || size >= 1e-6:
+		e.out = strconv.AppendFloat(e.out, f, 'f', -1, 64)
+	default:
+		text := strconv.FormatFloat(f, 'e', -1, 64)
+		e.out = append(e.out, strings.Replace(text, "e-0", "e-", 1)...)
+	}
 }
 
 func isDigit(b byte) bool { return b-'0' <= 9 }
 
 func startsNumber(b byte) bool { return b == '-' || isDigit(b) }
 
-// shortDecimal reads the commonest numbers, such as 42 and 19.99, as n / 10^scale, in one pass.
-// For any other the size is 0, and jx and strconv do the work.
+// shortDecimal reads the commonest numbers, such as 42 and 19.99, in one pass: the first size bytes
+// of data are n / 10^scale. For any other the size is 0, and the scanner and strconv do the work.
 func shortDecimal(data []byte) (n int64, scale, size int) {
 	const exactDigits = 15
-	point := 0
+	fractionStart := 0
 	for i, b := range data[:min(len(data), exactDigits+1)] {
+		followsLeadingZero := i == 1 && n == 0
 		switch {
-		case isDigit(b) && (i != 1 || n != 0):
+		case isDigit(b) && !followsLeadingZero:
 			n = n*10 + int64(b-'0')
-		case b == '.' && i > 0 && point == 0:
-			point = i + 1
-		case (b == ',' || b == '}' || b == ']') && i > point:
-			if point > 0 {
-				scale = i - point
-			}
-			return n, scale, i
-		default:
+		case b == '.' && i > 0 && fractionStart == 0:
+			fractionStart = i + 1
+		case !endsValue(b) || i == fractionStart:
 			return 0, 0, 0
+		case fractionStart > 0:
+			return n, i - fractionStart, i
+		default:
+			return n, 0, i
 		}
 	}
 	return 0, 0, 0
 }
 
-// wholeNumber reads any spelling of an int64, exactly.
-func wholeNumber(text string) (int64, bool) {
-	if n, err := strconv.ParseInt(text, 10, 64); err == nil {
-		return n, true
-	}
-	mantissa, exponent, hasExponent := strings.Cut(strings.ToLower(text), "e")
+func endsValue(b byte) bool { return b == ',' || b == '}' || b == ']' || b == '\n' }
+
+// wholeDigits respells a JSON number such as 1.5e3 as a plain integer, "1500". It fails for a
+// fraction, and for a number too long for any integer type.
+func wholeDigits(text string) (string, bool) {
+	const maxDigits = len("18446744073709551615")
+	unsigned, negative := strings.CutPrefix(text, "-")
+	mantissa, exponent, hasExponent := strings.Cut(strings.ToLower(unsigned), "e")
 	whole, fraction, _ := strings.Cut(mantissa, ".")
 	digits := strings.TrimRight(whole+fraction, "0")
-	if digits == "" || digits == "-" {
-		return 0, true
+	if digits == "" {
+		return "0", true
 	}
 	zeros := int64(len(whole) - len(digits))
 	if hasExponent {
-		e, err := strconv.ParseInt(exponent, 10, 32)
+		shift, err := strconv.ParseInt(exponent, 10, 32)
 		if err != nil {
-			return 0, false
+			return "", false
 		}
-		zeros += e
+		zeros += shift
 	}
-	if zeros < 0 || zeros > 18 {
-		return 0, false
+	digits = strings.TrimLeft(digits, "0")
+	if zeros < 0 || zeros > int64(maxDigits-len(digits)) {
+		return "", false
 	}
-	n, err := strconv.ParseInt(digits+strings.Repeat("0", int(zeros)), 10, 64)
-	return n, err == nil
+	if negative {
+		digits = "-" + digits
+	}
+	return digits + strings.Repeat("0", int(zeros)), true
 }
-
-// Uint codes a JSON integer that is not negative.
-func Uint(p *uint64, c *Coder) { JSON(p, c) }

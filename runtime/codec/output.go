@@ -117,7 +117,7 @@ func (t *outputTarget) Fit(data []byte) reply.Fit {
 	return reply.Whole
 }
 
-func (o *Output) value() reflect.Value { return reflect.ValueOf(o.Slot.target).Elem() }
+func (o *Output) value() reflect.Value { return o.Slot.value() }
 
 // Reset sets the output to its type's zero value.
 func (o *Output) Reset() { o.value().SetZero() }
@@ -136,16 +136,4 @@ func (o *Output) Encode() ([]byte, error) {
 		value = string(data)
 	}
 	return Append(nil, map[string]any{o.Member: value})
-}
-
-func tryDecoding(data []byte, s Slot) (fits, dropsMembers bool) {
-	c := Coder{decoding: true, data: data}
-	f, fits := c.try(s)
-	return fits, len(f.dropped) > 0
-}
-
-func encodeSlot(s Slot) ([]byte, error) { return Encode(func(c *Coder) { c.Value(s) }) }
-
-func decodeSlot(data []byte, s Slot) error {
-	return decode(data, func(c *Coder) { c.Value(s) })
 }

@@ -2,6 +2,8 @@ package codec
 
 import (
 	"cmp"
+	"errors"
+	"reflect"
 	"slices"
 	"sort"
 )
@@ -11,9 +13,16 @@ type trial struct {
 	active bool
 	fit
 	// choices remembers what nested unions chose, or each level of nesting
-	// would multiply the attempts.
-	choices map[unionAt]int
+	// would multiply the attempts. A nil variant is a choice of none.
+	choices map[unionAt]*member
 }
+
+type unionAt struct {
+	union *plan
+	pos   int
+}
+
+var errTrialFailed = errors.New("the value does not fit the variant")
 
 // A fit measures what a variant made of a value that it could decode.
 type fit struct {
@@ -39,47 +48,60 @@ func (f fit) compareDoubts(other fit) int {
 
 // better reports whether f is closer to the value than other.
 func (f fit) better(other fit) bool {
-	return cmp.Or(f.compareDoubts(other), cmp.Compare(len(f.dropped), len(other.dropped)), cmp.Compare(f.nulls, other.nulls)) < 0
+	order := cmp.Or(
+		f.compareDoubts(other),
+		cmp.Compare(len(f.dropped), len(other.dropped)),
+		cmp.Compare(f.nulls, other.nulls),
+	)
+	return order < 0
 }
 
 // losesTo reports whether f drops a value that an equally sound fit keeps.
 func (f fit) losesTo(other fit) bool {
-	return f.compareDoubts(other) >= 0 && slices.ContainsFunc(f.dropped, func(s span) bool { return !other.drops(s.start) })
+	if f.compareDoubts(other) < 0 {
+		return false
+	}
+	return slices.ContainsFunc(f.dropped, func(s span) bool { return !other.drops(s.start) })
 }
 
-// try decodes s, giving up at the first problem.
-func (c *Coder) try(s Slot) (f fit, ok bool) {
-	if c.halted {
-		return f, false
+// try decodes the next value into v, and gives up at the first problem. Then it consumes nothing.
+func (d *decoder) try(p *plan, v reflect.Value) (f fit, fits bool) {
+	if d.Err != nil {
+		return fit{}, false
 	}
-	outer, depth := c.trial, c.depth
-	c.trial.active, c.trial.fit = true, fit{}
-	c.Value(s)
-	f, ok = c.trial.fit, !c.halted
-	c.trial.active, c.trial.fit = outer.active, outer.fit
-	c.halted, c.depth, c.rejected = c.err != nil, depth, 0
-	return f, ok
+	outer, start := d.trial, d.Pos
+	d.trial.active, d.trial.fit = true, fit{}
+	d.read(p, v)
+	f, fits = d.trial.fit, d.Err == nil
+	d.trial.active, d.trial.fit = outer.active, outer.fit
+	if errors.Is(d.Err, errTrialFailed) {
+		d.Err, d.Pos = nil, start
+	}
+	return f, fits
 }
 
 // drop skips a value that has no place in the Go type.
-func (c *Coder) drop() {
-	if raw := c.readRaw(); c.trial.active {
-		c.trial.dropped = append(c.trial.dropped, span{c.pos - len(raw), c.pos})
+func (d *decoder) drop() {
+	raw := d.Raw()
+	if d.trial.active {
+		d.trial.dropped = append(d.trial.dropped, span{d.Pos - len(raw), d.Pos})
 	}
 }
 
 // doubt counts the value just read against the variant on trial.
-func (c *Coder) doubt() {
-	if c.trial.active {
-		c.trial.doubts = append(c.trial.doubts, c.pos-1)
+func (d *decoder) doubt() {
+	if d.trial.active {
+		d.trial.doubts = append(d.trial.doubts, d.Pos-1)
 	}
 }
 
-// weighNull counts a null that m would not write back against the variant on trial.
-func (c *Coder) weighNull(m *Member) {
-	if _, kept := m.slot.target.(threeState); m.role == optional && !kept {
-		c.trial.nulls++
-	} else if m.role == required && !m.slot.nullable {
-		c.trial.doubts = append(c.trial.doubts, c.pos)
+// weighNull counts the null at the cursor against the variant on trial, if m would not write it back.
+func (d *decoder) weighNull(m *member) {
+	switch {
+	case !d.trial.active || m.plan.kind == nullableKind:
+	case m.role != required:
+		d.trial.nulls++
+	case !m.plan.writesNull():
+		d.trial.doubts = append(d.trial.doubts, d.Pos)
 	}
 }

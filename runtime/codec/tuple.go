@@ -2,91 +2,66 @@ package codec
 
 import (
 	"errors"
+	"reflect"
 	"strconv"
 )
 
-// Rest takes the items of a tuple beyond its positions. It comes last.
-func Rest[T any](p *[]T, code func(*T, *Coder)) Member {
-	return Member{slot: Slot{target: p, shape: restOf[T](code)}, role: extra}
-}
-
-// items is a slice seen one item at a time.
-type items interface {
-	count(target any) int
-	readItem(target any, c *Coder)
-	writeItem(target any, i int, c *Coder)
-}
-
-type restOf[T any] func(*T, *Coder)
-
-func (f restOf[T]) code(target any, c *Coder) { sliceOf[[]T, T](f).code(target, c) }
-
-func (restOf[T]) count(target any) int { return len(*target.(*[]T)) }
-
-func (f restOf[T]) readItem(target any, c *Coder) {
-	var v T
-	f(&v, c)
-	p := target.(*[]T)
-	*p = append(*p, v)
-}
-
-func (f restOf[T]) writeItem(target any, i int, c *Coder) { f(&(*target.(*[]T))[i], c) }
-
-// Tuple codes an array whose positions have types of their own. The members'
-// names appear only in errors. Items past the last are ignored unless there is
-// a [Rest].
-func (c *Coder) Tuple(members ...Member) {
-	declared, rest := splitExtra(members)
-	if c.decoding {
-		c.readTuple(declared, rest)
-	} else {
-		c.writeTuple(declared, rest)
+func (d *decoder) readTuple(p *plan, v reflect.Value) bool {
+	if d.Peek() != '[' {
+		return d.mismatch("an array")
 	}
-}
-
-func (c *Coder) readTuple(members []Member, rest *Slot) {
-	if c.peek() != '[' {
-		c.mismatch("an array")
-		return
-	}
-	if rest != nil {
-		c.clear(*rest)
+	if p.rest != nil {
+		v.Field(p.rest.field).SetZero()
 	}
 	length := 0
-	c.readArray(0, func(i, _ int) {
-		switch length++; {
-		case i < len(members):
-			c.readMember(&members[i])
-		case rest != nil:
-			rest.shape.(items).readItem(rest.target, c)
-		default:
-			c.drop()
+	d.descend()
+	for ok := d.Open(']'); ok; ok = d.More(']') {
+		n := len(d.problems)
+		d.readPosition(p, v, length)
+		d.locate(n, strconv.Itoa(length))
+		length++
+	}
+	for i := length; i < len(p.members); i++ {
+		if p.members[i].mustBePresent() {
+			d.missing(p.members[i], v, strconv.Itoa(i))
 		}
-	})
-	for i := length; i < len(members); i++ {
-		if members[i].role != optional {
-			c.missing(&members[i], strconv.Itoa(i))
-		}
+	}
+	d.ascend()
+	return true
+}
+
+func (d *decoder) readPosition(p *plan, v reflect.Value, i int) {
+	switch {
+	case i < len(p.members):
+		d.readMember(p.members[i], v)
+	case p.rest != nil:
+		items := v.Field(p.rest.field)
+		items.Grow(1)
+		items.SetLen(items.Len() + 1)
+		d.read(p.rest.plan.elem, items.Index(items.Len()-1))
+	default:
+		d.drop()
 	}
 }
 
-func (c *Coder) writeTuple(members []Member, rest *Slot) {
-	length := len(members)
-	if rest != nil {
-		length += rest.shape.(items).count(rest.target)
+func (e *encoder) writeTuple(p *plan, v reflect.Value) {
+	declared := len(p.members)
+	length := declared
+	if p.rest != nil {
+		length += v.Field(p.rest.field).Len()
 	}
-	unset := func(i int) bool { return i < len(members) && members[i].role == optional && members[i].slot.unset }
+	unset := func(i int) bool { return i < declared && p.members[i].omitted(v) }
 	for length > 0 && unset(length-1) {
 		length--
 	}
-	c.writeArray(length, func(i int) {
+	e.writeArray(length, func(i int) {
 		switch {
 		case unset(i):
-			c.fail(errors.New(members[i].name + " is unset, but a later position of the tuple is set"))
-		case i < len(members):
-			c.writeMember(&members[i])
+			e.fail(errors.New(p.members[i].name + " is unset, but a later position of the tuple is set"))
+		case i < declared:
+			e.writeMember(p.members[i], v)
 		default:
-			rest.shape.(items).writeItem(rest.target, i-len(members), c)
+			e.write(p.rest.plan.elem, v.Field(p.rest.field).Index(i-declared))
 		}
 	})
 }

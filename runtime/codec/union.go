@@ -2,210 +2,222 @@ package codec
 
 import (
 	"bytes"
-	"encoding/json"
 	"fmt"
+	"reflect"
 	"slices"
 	"strings"
+
+	"github.com/mcpgen/mcpgen/internal/jsonscan"
 )
 
-// A Variant is one form that a union can take.
-type Variant struct {
-	name          string
-	slot          Slot
-	tag, tagValue string
-	implied       bool
-}
-
-// Untagged is a variant that is recognised by its shape. The name is its field's.
-func Untagged(name string, s Slot) Variant { return Variant{name: name, slot: s} }
-
-// Tagged is a variant that applies only to objects whose member tag holds the given JSON.
-func Tagged(name string, s Slot, tag, value string) Variant {
-	return Variant{name: name, slot: s, tag: tag, tagValue: value}
-}
-
-// Implied is like [Tagged], for a variant whose tag is an optional member. It
-// also applies to objects with no tag, and the tag is written even if unset.
-func Implied(name string, s Slot, tag, value string) Variant {
-	return Variant{name: name, slot: s, tag: tag, tagValue: value, implied: true}
-}
-
-type unionAt struct {
-	name string
-	pos  int
-}
-
-const noVariant = -1
-
-// Union codes a value that is exactly one of the variants, or else raw.
-// Decoding chooses by tag, then by which variant keeps the most of the value.
-// What fits no variant, or is split between several, goes to raw.
-func (c *Coder) Union(name string, raw *json.RawMessage, variants ...Variant) {
-	closed := raw == nil
-	if closed {
-		raw = new(json.RawMessage)
+// readUnion sets exactly one field of v: the variant that choose picks, or else Raw.
+func (d *decoder) readUnion(p *plan, v reflect.Value) bool {
+	v.SetZero()
+	if d.Peek() == 'n' {
+		return d.mismatch("a value of " + p.typ.Name())
 	}
-	if !c.decoding {
-		c.writeUnion(name, *raw, variants)
-		return
-	}
-	*raw = nil
-	for _, v := range variants {
-		if !v.slot.unset {
-			c.clear(v.slot)
-		}
-	}
-	if c.peek() == 'n' {
-		c.mismatch("a value of " + name)
-		return
-	}
-	at := unionAt{name, c.pos}
-	choice, known := c.trial.choices[at]
-	if !known {
+	at := unionAt{p, d.Pos}
+	variant, chosenBefore := d.trial.choices[at]
+	if !chosenBefore {
 		var decoded bool
-		choice, decoded = c.choose(variants)
-		if c.trial.active {
-			if c.trial.choices == nil {
-				c.trial.choices = map[unionAt]int{}
-			}
-			c.trial.choices[at] = choice
-		}
+		variant, decoded = d.choose(p, v)
+		d.remember(at, variant)
 		if decoded {
-			return
+			return true
 		}
 	}
-	if choice == noVariant && closed {
-		c.mismatch("a value of " + name)
-	} else if choice == noVariant {
-		*raw = bytes.Clone(c.readRaw())
-		c.doubt()
-	} else if !c.halted {
-		c.Value(variants[choice].slot)
+	switch {
+	case d.Err != nil:
+		return false
+	case variant != nil:
+		return d.read(variant.plan, v.Field(variant.field))
+	case p.rest == nil:
+		return d.mismatch("one of the forms of " + p.typ.Name())
 	}
+	v.Field(p.rest.field).SetBytes(bytes.Clone(d.Raw()))
+	d.doubt()
+	return true
 }
 
-// choose picks a variant. A perfect fit is left decoded; otherwise nothing is consumed.
-func (c *Coder) choose(variants []Variant) (choice int, decoded bool) {
-	start := c.pos
-	choice, byTag := noVariant, noVariant
-	var fits []fit
-	var best fit
-	var tag string
-	var tagValue []byte
-	for i := 0; i < len(variants) && !c.halted; i++ {
-		v := &variants[i]
-		if v.tagValue != "" {
-			if tagValue == nil || v.tag != tag {
-				tag, tagValue = v.tag, c.lookAhead(v.tag)
-			}
-			matches := sameJSON(tagValue, v.tagValue)
-			if isAbsent := len(tagValue) == 0 || tagValue[0] == 'n'; !matches && (!v.implied || !isAbsent) {
-				continue
-			}
-			if matches && byTag == noVariant {
-				byTag = i
-			}
-		}
-		f, ok := c.try(v.slot)
-		// A map keeps every null, but that makes it no better than a struct that describes them.
-		if _, isMap := v.slot.shape.(entries); isMap && choice != noVariant {
-			f.nulls += best.nulls
-		}
-		if ok && f.doubts == nil && (len(f.dropped)+f.nulls == 0 || i == byTag && !rivalled(variants, i)) {
-			if c.trial.active {
-				c.trial.dropped, c.trial.nulls = append(c.trial.dropped, f.dropped...), c.trial.nulls+f.nulls
-			}
-			return i, true
-		}
-		c.pos = start
-		c.clear(v.slot)
-		if !ok {
+// remember keeps a choice made during an outer union's trial, since the value may be read again.
+func (d *decoder) remember(at unionAt, variant *member) {
+	if !d.trial.active {
+		return
+	}
+	if d.trial.choices == nil {
+		d.trial.choices = map[unionAt]*member{}
+	}
+	d.trial.choices[at] = variant
+}
+
+// choose picks the variant of the union p for the value at the cursor, or nil for none. It leaves
+// a perfect fit decoded in v; otherwise it consumes nothing.
+//
+// A variant with a tag is a candidate only if the value has that tag; one without is always a
+// candidate. Each candidate in turn decodes the value on trial, and is out at its first problem,
+// such as a missing required member. A trial that succeeds gives a [fit]: what the variant doubted
+// and what it dropped. The first perfect fit wins at once. Otherwise the best fit wins: the fewest
+// doubts, then the fewest dropped values, then the earliest. But if that one drops a value which
+// another fit keeps, the value is split between variants and none is chosen, since any choice would
+// lose data that the schema describes. If no candidate fits, the one that the tag names is still
+// chosen, so that the caller hears what is wrong with it.
+//
+// With the variants Circle {radius required, color} and Label {text required, color}:
+//
+//	{"radius":1,"color":"red"}  Circle: it fits perfectly, so Label is not tried.
+//	{"text":"a","font":"x"}     Label: Circle lacks its radius, and no variant keeps font.
+//	{"radius":1,"text":"a"}     None: Circle drops the text, and Label drops the radius.
+//	{"color":"red"}             None: each lacks a required member.
+func (d *decoder) choose(p *plan, v reflect.Value) (variant *member, decoded bool) {
+	var (
+		start   = d.Pos
+		tags    = tagReader{object: d.Data[start:]}
+		named   *member // the first variant that the value's tag names
+		best    *member
+		bestFit fit
+		allFits []fit
+	)
+	for _, candidate := range p.members {
+		applies, isNamed := tags.check(candidate)
+		if !applies {
 			continue
 		}
-		fits = append(fits, f)
-		if choice == noVariant || f.better(best) {
-			choice, best = i, f
+		if isNamed && named == nil {
+			named = candidate
+		}
+		field := v.Field(candidate.field)
+		f, fits := d.try(candidate.plan, field)
+		if d.Err != nil {
+			return nil, false
+		}
+		// A map keeps every null, but that makes it no better than a struct that describes them.
+		if candidate.plan.kind == mapKind {
+			f.nulls += bestFit.nulls
+		}
+		if fits && len(f.doubts) == 0 {
+			keepsAll := len(f.dropped) == 0 && f.nulls == 0
+			isOnlyCandidate := candidate == named && !p.hasRival(candidate)
+			if keepsAll || isOnlyCandidate {
+				d.inherit(f)
+				return candidate, true
+			}
+		}
+		d.Pos = start
+		field.SetZero()
+		if !fits {
+			continue
+		}
+		allFits = append(allFits, f)
+		if best == nil || f.better(bestFit) {
+			best, bestFit = candidate, f
 		}
 	}
-	if choice == noVariant {
-		return byTag, false
+	if best == nil {
+		return named, false
 	}
-	if slices.ContainsFunc(fits, best.losesTo) {
-		return noVariant, false
+	if slices.ContainsFunc(allFits, bestFit.losesTo) {
+		return nil, false
 	}
-	return choice, false
+	return best, false
 }
 
-// rivalled reports whether another variant could apply where the tag of variants[i] does.
-func rivalled(variants []Variant, i int) bool {
-	for j := range variants {
-		if j != i && (variants[j].tag != variants[i].tag || variants[j].tagValue == variants[i].tagValue) {
+// inherit counts what a chosen variant lost against the outer variant on trial, if there is one.
+func (d *decoder) inherit(f fit) {
+	if d.trial.active {
+		d.trial.dropped = append(d.trial.dropped, f.dropped...)
+		d.trial.nulls += f.nulls
+	}
+}
+
+// hasRival reports whether another variant could apply where the tag of variant does.
+func (p *plan) hasRival(variant *member) bool {
+	for _, other := range p.members {
+		excluded := other.tag == variant.tag && other.tagValue != variant.tagValue
+		if other != variant && !excluded {
 			return true
 		}
 	}
 	return false
 }
 
-var null = []byte("null")
-
-// clear makes the pointer, slice or map in s nil.
-func (c *Coder) clear(s Slot) { c.within(null, s) }
-
-// lookAhead returns a member of the object at the cursor, or no bytes, without consuming it.
-func (c *Coder) lookAhead(name string) []byte {
-	start, depth, value := c.pos, c.depth, []byte{}
-	for ok := c.peek() == '{' && c.open('}'); ok; ok = c.more('}') {
-		if string(c.readKey()) == name {
-			value = c.readRaw()
-			break
-		}
-		c.readRaw()
-	}
-	c.pos, c.depth = start, depth
-	return value
+// A tagReader looks ahead for the tags of an object. Variants mostly share one, so it keeps the last.
+type tagReader struct {
+	object []byte
+	looked bool
+	name   string
+	value  []byte
 }
 
-func (c *Coder) writeUnion(name string, raw json.RawMessage, variants []Variant) {
-	set, last := 0, noVariant
-	for i := range variants {
-		if !variants[i].slot.unset {
-			set, last = set+1, i
+// check reports whether a variant applies to the object, and whether that is because its tag names it.
+func (r *tagReader) check(variant *member) (applies, isNamed bool) {
+	if variant.tagValue == "" {
+		return true, false
+	}
+	if !r.looked || r.name != variant.tag {
+		r.looked, r.name, r.value = true, variant.tag, memberOf(r.object, variant.tag)
+	}
+	if sameJSON(r.value, variant.tagValue) {
+		return true, true
+	}
+	hasNoTag := r.value == nil || string(r.value) == "null"
+	return variant.implied && hasNoTag, false
+}
+
+// memberOf returns a member of the object that data starts with, or nil.
+func memberOf(data []byte, name string) []byte {
+	s := jsonscan.Scanner{Data: data}
+	if s.Peek() != '{' {
+		return nil
+	}
+	for ok := s.Open('}'); ok; ok = s.More('}') {
+		key, value := s.Key(), s.Raw()
+		if string(key) == name {
+			return value
 		}
+	}
+	return nil
+}
+
+func (e *encoder) writeUnion(p *plan, v reflect.Value) {
+	set := make([]*member, 0, 2)
+	for _, variant := range p.members {
+		if !v.Field(variant.field).IsZero() {
+			set = append(set, variant)
+		}
+	}
+	if p.rest != nil && !v.Field(p.rest.field).IsZero() {
+		set = append(set, p.rest)
 	}
 	switch {
-	case set == 1 && raw == nil:
-		c.writeVariant(&variants[last])
-	case set == 0 && raw != nil:
-		c.writeRaw(raw)
+	case len(set) != 1:
+		e.fail(fmt.Errorf("%s needs exactly one variant set, but has %s", p.typ.Name(), joinNames(set)))
+	case set[0] == p.rest:
+		e.writeRaw(v.Field(p.rest.field).Bytes())
 	default:
-		c.fail(fmt.Errorf("%s needs exactly one variant set, but has %s", name, setVariants(raw, variants)))
+		e.writeVariant(set[0], v)
 	}
 }
 
-func (c *Coder) writeVariant(v *Variant) {
-	start := len(c.out)
-	if c.Value(v.slot); !v.implied || c.halted {
+// writeVariant adds an implied tag if the variant's own field for it was unset.
+func (e *encoder) writeVariant(variant *member, v reflect.Value) {
+	start := len(e.out)
+	e.write(variant.plan, v.Field(variant.field))
+	if !variant.implied || e.err != nil || memberOf(e.out[start:], variant.tag) != nil {
 		return
 	}
-	if c.data, c.pos = c.out[start:], 0; len(c.lookAhead(v.tag)) == 0 {
-		c.out = c.out[:len(c.out)-len("}")]
-		c.writeKey(v.tag)
-		c.out = append(append(c.out, v.tagValue...), '}')
-	}
+	e.out = e.out[:len(e.out)-len("}")]
+	e.writeKey(variant.tag)
+	e.out = append(e.out, variant.tagValue...)
+	e.out = append(e.out, '}')
 }
 
-func setVariants(raw json.RawMessage, variants []Variant) string {
-	var names []string
-	for _, v := range variants {
-		if !v.slot.unset {
-			names = append(names, v.name)
-		}
-	}
-	if raw != nil {
-		names = append(names, "Raw")
-	}
-	if names == nil {
+func joinNames(variants []*member) string {
+	if len(variants) == 0 {
 		return "none"
+	}
+	var names []string
+	for _, variant := range variants {
+		names = append(names, variant.name)
 	}
 	return strings.Join(names, " and ")
 }

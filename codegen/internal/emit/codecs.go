@@ -1,7 +1,6 @@
 package emit
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
@@ -10,139 +9,191 @@ import (
 	"github.com/mcpgen/mcpgen/codegen/internal/model"
 )
 
-// codecs returns the methods that turn a type into JSON and back.
+// codecs returns the methods that turn a type into JSON and back. The codec reads the type's fields
+// and tags itself, so these stay small however large the type is, and compile quickly.
 func codecs(d *model.Decl, isParams bool) []jen.Code {
 	if d.Same != nil {
 		return nil
 	}
-	byValue, byPointer := jen.Id("v "+d.Name), jen.Id("v *"+d.Name)
-	methods := []jen.Code{jen.Func().Params(byPointer).Id("code").Params(coderParam()).Block(codeBody(d)...)}
-	if d.Kind == model.Defined {
-		methods = append(methods, jen.Func().Params(byPointer).Id("slot").Params().Add(codec("Slot")).Block(jen.Return(slot(d.Underlying, jen.Id("v")))))
+	statements := description(d)
+	if isParams {
+		statements = append([]jen.Code{say("Arguments")}, statements...)
+	}
+	describe := jen.Func().Params(jen.Op("*").Id(d.Name)).Id("describe").Params(descriptionParam(statements))
+	if len(statements) == 1 {
+		describe.Add(oneLine(statements[0]))
+	} else {
+		describe.Block(statements...)
 	}
 	if d.Kind == model.Enum && d.Underlying.Kind == model.String {
-		return methods // encoding/json does the same by itself
+		return []jen.Code{jen.Line().Add(describe)} // encoding/json does the same by itself
 	}
-	methods = append(methods,
-		jen.Comment("// MarshalJSON implements json.Marshaler.").Line().
-			Func().Params(byValue).Id("MarshalJSON() ([]byte, error)").Add(oneLine(jen.Return(codec("Encode").Id("(v.code)")))),
-		jen.Comment("// UnmarshalJSON implements json.Unmarshaler.").Line().
-			Func().Params(byPointer).Id("UnmarshalJSON(data []byte) error").Add(oneLine(jen.Return(codec("Decode").Id("(data, v.code)")))),
-	)
-	if isParams {
-		methods = append(methods, jen.Comment("// EncodeJSON implements [codec.Encoder].").Line().
-			Func().Params(byValue).Id("EncodeJSON").Params(coderParam()).Add(oneLine(jen.Id("v.code(c)"))))
-	}
-	return methods
+	// These have no comments, which would only lengthen the package's documentation.
+	marshal := jen.Func().Params(jen.Id("v").Id(d.Name)).Id("MarshalJSON").Params().
+		Params(jen.Index().Byte(), jen.Error()).
+		Add(oneLine(jen.Return(codec("Encode").Call(jen.Op("&").Id("v")))))
+	unmarshal := jen.Func().Params(jen.Id("v").Op("*").Id(d.Name)).Id("UnmarshalJSON").
+		Params(jen.Id("data").Index().Byte()).Error().
+		Add(oneLine(jen.Return(codec("Decode").Call(jen.Id("data"), jen.Id("v")))))
+	return []jen.Code{jen.Line().Add(describe), marshal, unmarshal}
 }
 
-func codeBody(d *model.Decl) []jen.Code {
+// descriptionParam is the parameter of a function with the given statements.
+func descriptionParam(statements []jen.Code) *jen.Statement {
+	if len(statements) == 0 {
+		return jen.Op("*").Add(codec("Description"))
+	}
+	return jen.Id("d").Op("*").Add(codec("Description"))
+}
+
+// say calls a method of the codec.Description d.
+func say(method string, args ...string) *jen.Statement {
+	literals := make([]jen.Code, len(args))
+	for i, arg := range args {
+		literals[i] = text(arg)
+	}
+	return jen.Id("d").Dot(method).Call(literals...)
+}
+
+// description returns the statements that tell the codec what a type's declaration does not.
+func description(d *model.Decl) []jen.Code {
+	var statements []jen.Code
 	switch d.Kind {
 	case model.Struct:
-		return []jen.Code{jen.Id("c.Object").Add(multiline(members(d)...))}
+		statements = describeObject(d)
 	case model.Tuple:
-		return []jen.Code{jen.Id("c.Tuple").Add(multiline(positions(d)...))}
+		statements = describeTuple(d)
 	case model.Union:
-		return []jen.Code{jen.Id("c.Union").Add(multiline(variants(d)...))}
+		statements = describeUnion(d)
+	case model.Defined:
+		statements = describeType(d.Underlying, "")
 	case model.Enum:
-		return []jen.Code{
-			coder(d.Underlying).Call(jen.Parens(jen.Op("*").Add(goType(d.Underlying))).Id("(v)"), jen.Id("c")),
-			jen.Id("c.Enum(v)"),
+		if d.Suggested {
+			statements = append(statements, say("Suggested"))
 		}
-	default:
-		return []jen.Code{jen.Id("c.Value(v.slot())")}
 	}
+	for _, f := range d.AllFields() {
+		if f.Presence == model.Required && f.Default != "" {
+			statements = append(statements, say("Default", f.Name, f.Default))
+		}
+		t := *f.Type
+		// An optional nil is left out, and an empty Extra adds nothing, so neither is ever written as null.
+		if f.Presence == model.Optional || f == d.Extra {
+			t.Nullable = false
+		}
+		statements = append(statements, describeType(&t, f.Name)...)
+	}
+	return statements
 }
 
-// members lists an object's members in the order of their names, as the codec requires.
-func members(d *model.Decl) []jen.Code {
-	type member struct {
-		key  string
-		code jen.Code
-	}
-	var sorted []member
+func describeObject(d *model.Decl) []jen.Code {
+	const namesPerLine = 6
+	var statements []jen.Code
 	for _, c := range d.Consts {
-		sorted = append(sorted, member{c.Key, codec("Const").Call(text(c.Key), text(c.Literal))})
+		statements = append(statements, say("Const", c.Key, c.Literal))
 	}
+	var expected []string
 	for _, f := range d.Fields {
-		sorted = append(sorted, member{f.Key, fieldMember(f.Key, f)})
+		if f.Presence == model.Expected {
+			expected = append(expected, f.Name)
+		}
+		if fitsTag(f.Key) {
+			continue
+		}
+		statements = append(statements, say("Name", f.Name, f.Key))
+		if isOmittedWhenUnset(f) {
+			statements = append(statements, say("Optional", f.Name))
+		}
 	}
-	slices.SortFunc(sorted, func(a, b member) int { return cmp.Compare(a.key, b.key) })
-	list := make([]jen.Code, len(sorted))
-	for i, m := range sorted {
-		list[i] = m.code
+	for names := range slices.Chunk(expected, namesPerLine) {
+		statements = append(statements, say("Expected", names...))
+	}
+	return statements
+}
+
+func isOmittedWhenUnset(f *model.Field) bool {
+	return f.Presence == model.Optional || f.Presence == model.ThreeState
+}
+
+func describeTuple(d *model.Decl) []jen.Code {
+	statements := []jen.Code{say("Tuple")}
+	for _, f := range d.Fields {
+		if isOmittedWhenUnset(f) {
+			statements = append(statements, say("Optional", f.Name))
+		}
 	}
 	if d.Extra != nil {
-		list = append(list, codec("Extra").Call(fieldSlot(d.Extra)))
+		statements = append(statements, say("Rest", d.Extra.Name))
 	}
-	return list
+	return statements
 }
 
-func fieldMember(name string, f *model.Field) jen.Code {
-	switch {
-	case f.Presence != model.Required:
-		return codec("Optional").Call(text(name), fieldSlot(f))
-	case f.Default != "":
-		return codec("Defaulted").Call(text(name), fieldSlot(f), text(f.Default))
-	}
-	return codec("Required").Call(text(name), fieldSlot(f))
-}
-
-func positions(d *model.Decl) []jen.Code {
-	var list []jen.Code
+// describeUnion lists maps last: of two variants that fit, the codec takes the first, and a map fits almost anything.
+func describeUnion(d *model.Decl) []jen.Code {
+	var others, maps []string
+	var tags []jen.Code
 	for _, f := range d.Fields {
-		list = append(list, fieldMember(f.Name, f))
+		if f.Type.Kind == model.Map {
+			maps = append(maps, f.Name)
+		} else {
+			others = append(others, f.Name)
+		}
+		switch {
+		case f.Tag.Literal == "":
+		case f.TagImplied:
+			tags = append(tags, say("ImpliedTag", f.Name, f.Tag.Key, f.Tag.Literal))
+		default:
+			tags = append(tags, say("Tag", f.Name, f.Tag.Key, f.Tag.Literal))
+		}
 	}
-	if d.Extra != nil {
-		list = append(list, codec("Rest").Call(jen.Id("&v."+d.Extra.Name), coder(d.Extra.Type.Elem)))
-	}
-	return list
+	return append([]jen.Code{say("Union", slices.Concat(others, maps)...)}, tags...)
 }
 
-// variants lists maps last: of two variants that fit, the codec takes the first, and a map fits almost anything.
-func variants(d *model.Decl) []jen.Code {
-	list := []jen.Code{jen.List(text(d.Name), jen.Id("&v.Raw"))}
-	isMap := func(f *model.Field) bool { return f.Type.Kind == model.Map }
-	isOther := func(f *model.Field) bool { return !isMap(f) }
-	for _, f := range append(slices.DeleteFunc(slices.Clone(d.Fields), isMap), slices.DeleteFunc(slices.Clone(d.Fields), isOther)...) {
-		list = append(list, variant(f))
+// describeType says what the Go type of t does not show, at path and in each slice and map below it.
+func describeType(t *model.Type, path string) []jen.Code {
+	var statements []jen.Code
+	if t.Nullable && t.Nilable() && t.Kind != model.Any {
+		statements = append(statements, say("OrNull", path))
 	}
-	return list
-}
-
-func variant(f *model.Field) jen.Code {
-	function := "Tagged"
-	switch {
-	case f.Tag.Literal == "":
-		return codec("Untagged").Call(text(f.Name), fieldSlot(f))
-	case f.TagImplied:
-		function = "Implied"
+	if t.Patterns != nil && t.Elem.Kind != model.Any {
+		statements = append(statements, say("Patterns", append([]string{path}, t.Patterns...)...))
 	}
-	return codec(function).Call(text(f.Name), fieldSlot(f), text(f.Tag.Key), text(f.Tag.Literal))
+	if t.Elem != nil {
+		statements = append(statements, describeType(t.Elem, path+"[]")...)
+	}
+	return statements
 }
 
 // toolCodecs returns a tool's definition, and the method that finds the output in its result.
+// An operation has no definition of its own.
 func toolCodecs(t *model.Tool) []jen.Code {
-	// In JSON a backtick can only be inside a string, where it may be escaped.
-	decls := []jen.Code{jen.Const().Id(definitionName(t)).Op("=").Add(text(strings.ReplaceAll(t.Definition, "`", `\u0060`)))}
+	var decls []jen.Code
+	if t.Definition != "" {
+		// In JSON a backtick can only be inside a string, where it may be escaped.
+		definition := strings.ReplaceAll(t.Definition, "`", `\u0060`)
+		decls = append(decls, jen.Line().Const().Id(definitionName(t)).Op("=").Add(text(definition)))
+	}
 	if t.Output == nil {
 		return decls
 	}
-	settings := []jen.Code{jen.Id("Slot:").Add(slot(t.Output, jen.Id("&r.Output")))}
+	var settings []jen.Code
+	set := func(field string, value jen.Code) { settings = append(settings, jen.Id(field).Op(":").Add(value)) }
+	set("Slot", slot(t.Output, jen.Op("&").Id("r").Dot("Output")))
 	if t.OutputMember != "" {
-		settings = append(settings, jen.Id("Member:").Add(text(t.OutputMember)))
+		set("Member", text(t.OutputMember))
 	}
 	if t.OutputQuoted {
-		settings = append(settings, jen.Id("Quoted: true"))
+		set("Quoted", jen.True())
 	}
 	if t.OutputText != "" {
-		settings = append(settings, jen.Id("TextMember:").Add(text(t.OutputText)))
+		set("TextMember", text(t.OutputText))
 	}
 	if t.OutputUndeclared {
-		settings = append(settings, jen.Id("Undeclared: true"))
+		set("Undeclared", jen.True())
 	}
-	return append(decls, jen.Func().Params(jen.Id("r *"+t.ResultName)).Id("output()").Add(codec("Output")).
-		Block(jen.Return(codec("Output").Values(settings...))))
+	output := jen.Line().Func().Params(jen.Id("r").Op("*").Id(t.ResultName)).Id("output").Params().Add(codec("Output")).
+		Block(jen.Return(codec("Output").Values(settings...)))
+	return append(decls, output)
 }
 
 func definitionName(t *model.Tool) string { return "definitionOf" + t.Name }

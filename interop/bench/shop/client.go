@@ -17,6 +17,11 @@ import (
 // If the next line does not compile, this package and the mcpgen runtime do not match.
 const _ = codec.SupportsV2 // update github.com/mcpgen/mcpgen in go.mod, then run go generate
 
+// A describer is a type that tells the codec what its fields and tags cannot.
+type describer interface{ describe(*codec.Description) }
+
+var _ = codec.Register(describer.describe)
+
 // A Client calls the server. It is safe for concurrent use.
 //
 // A tool that reports a failure gives a [*runtime.ToolError]. A result that

@@ -6,204 +6,103 @@ import "github.com/mcpgen/mcpgen/runtime/codec"
 
 const definitionOfDescribe = `{"name":"describe","inputSchema":{"type":"object","properties":{"query":{"type":"string"},"limit":{"type":"integer"}},"required":["query","limit"]}}`
 
-func (v *DescribeParams) code(c *codec.Coder) {
-	c.Object(
-		codec.Required("limit", codec.Value(&v.Limit, codec.Int)),
-		codec.Required("query", codec.Value(&v.Query, codec.String)),
-	)
-}
+func (*DescribeParams) describe(d *codec.Description) { d.Arguments() }
 
-// MarshalJSON implements json.Marshaler.
-func (v DescribeParams) MarshalJSON() ([]byte, error) { return codec.Encode(v.code) }
+func (v DescribeParams) MarshalJSON() ([]byte, error) { return codec.Encode(&v) }
 
-// UnmarshalJSON implements json.Unmarshaler.
-func (v *DescribeParams) UnmarshalJSON(data []byte) error { return codec.Decode(data, v.code) }
-
-// EncodeJSON implements [codec.Encoder].
-func (v DescribeParams) EncodeJSON(c *codec.Coder) { v.code(c) }
+func (v *DescribeParams) UnmarshalJSON(data []byte) error { return codec.Decode(data, v) }
 
 const definitionOfHistory = `{"name":"history","inputSchema":{"type":"object","properties":{"query":{"type":"string"},"limit":{"type":"integer"}},"required":["query","limit"]},"outputSchema":{"type":"object","properties":{"events":{"type":"array","items":{"$ref":"#/$defs/Event"}}},"required":["events"],"$defs":{"Sale":{"type":"object","properties":{"kind":{"const":"sale"},"sku":{"type":"integer"},"price":{"type":"number"}},"required":["kind","sku","price"]},"Delivery":{"type":"object","properties":{"kind":{"const":"delivery"},"sku":{"type":"integer"},"units":{"type":"integer"}},"required":["kind","sku","units"]},"Recall":{"type":"object","properties":{"kind":{"const":"recall"},"sku":{"type":"integer"},"reason":{"type":"string"}},"required":["kind","sku","reason"]},"Event":{"oneOf":[{"$ref":"#/$defs/Sale"},{"$ref":"#/$defs/Delivery"},{"$ref":"#/$defs/Recall"}]}}}}`
 
 func (r *HistoryResult) output() codec.Output {
-	return codec.Output{Slot: codec.Value(&r.Output, (*HistoryOutput).code)}
+	return codec.Output{Slot: codec.SlotOf(&r.Output)}
 }
 
-func (v *HistoryParams) code(c *codec.Coder) {
-	c.Object(
-		codec.Required("limit", codec.Value(&v.Limit, codec.Int)),
-		codec.Required("query", codec.Value(&v.Query, codec.String)),
-	)
+func (*HistoryParams) describe(d *codec.Description) { d.Arguments() }
+
+func (v HistoryParams) MarshalJSON() ([]byte, error) { return codec.Encode(&v) }
+
+func (v *HistoryParams) UnmarshalJSON(data []byte) error { return codec.Decode(data, v) }
+
+func (*HistoryOutput) describe(*codec.Description) {}
+
+func (v HistoryOutput) MarshalJSON() ([]byte, error) { return codec.Encode(&v) }
+
+func (v *HistoryOutput) UnmarshalJSON(data []byte) error { return codec.Decode(data, v) }
+
+func (*Event) describe(d *codec.Description) {
+	d.Union("Sale", "Delivery", "Recall")
+	d.Tag("Sale", "kind", `"sale"`)
+	d.Tag("Delivery", "kind", `"delivery"`)
+	d.Tag("Recall", "kind", `"recall"`)
 }
 
-// MarshalJSON implements json.Marshaler.
-func (v HistoryParams) MarshalJSON() ([]byte, error) { return codec.Encode(v.code) }
+func (v Event) MarshalJSON() ([]byte, error) { return codec.Encode(&v) }
 
-// UnmarshalJSON implements json.Unmarshaler.
-func (v *HistoryParams) UnmarshalJSON(data []byte) error { return codec.Decode(data, v.code) }
+func (v *Event) UnmarshalJSON(data []byte) error { return codec.Decode(data, v) }
 
-// EncodeJSON implements [codec.Encoder].
-func (v HistoryParams) EncodeJSON(c *codec.Coder) { v.code(c) }
+func (*Sale) describe(d *codec.Description) { d.Const("kind", `"sale"`) }
 
-func (v *HistoryOutput) code(c *codec.Coder) {
-	c.Object(codec.Required("events", codec.Slice(&v.Events, (*Event).code)))
-}
+func (v Sale) MarshalJSON() ([]byte, error) { return codec.Encode(&v) }
 
-// MarshalJSON implements json.Marshaler.
-func (v HistoryOutput) MarshalJSON() ([]byte, error) { return codec.Encode(v.code) }
+func (v *Sale) UnmarshalJSON(data []byte) error { return codec.Decode(data, v) }
 
-// UnmarshalJSON implements json.Unmarshaler.
-func (v *HistoryOutput) UnmarshalJSON(data []byte) error { return codec.Decode(data, v.code) }
+func (*Delivery) describe(d *codec.Description) { d.Const("kind", `"delivery"`) }
 
-func (v *Event) code(c *codec.Coder) {
-	c.Union(
-		"Event", &v.Raw,
-		codec.Tagged("Sale", codec.Pointer(&v.Sale, (*Sale).code), "kind", `"sale"`),
-		codec.Tagged("Delivery", codec.Pointer(&v.Delivery, (*Delivery).code), "kind", `"delivery"`),
-		codec.Tagged("Recall", codec.Pointer(&v.Recall, (*Recall).code), "kind", `"recall"`),
-	)
-}
+func (v Delivery) MarshalJSON() ([]byte, error) { return codec.Encode(&v) }
 
-// MarshalJSON implements json.Marshaler.
-func (v Event) MarshalJSON() ([]byte, error) { return codec.Encode(v.code) }
+func (v *Delivery) UnmarshalJSON(data []byte) error { return codec.Decode(data, v) }
 
-// UnmarshalJSON implements json.Unmarshaler.
-func (v *Event) UnmarshalJSON(data []byte) error { return codec.Decode(data, v.code) }
+func (*Recall) describe(d *codec.Description) { d.Const("kind", `"recall"`) }
 
-func (v *Sale) code(c *codec.Coder) {
-	c.Object(
-		codec.Const("kind", `"sale"`),
-		codec.Required("price", codec.Value(&v.Price, codec.Float)),
-		codec.Required("sku", codec.Value(&v.SKU, codec.Int)),
-	)
-}
+func (v Recall) MarshalJSON() ([]byte, error) { return codec.Encode(&v) }
 
-// MarshalJSON implements json.Marshaler.
-func (v Sale) MarshalJSON() ([]byte, error) { return codec.Encode(v.code) }
-
-// UnmarshalJSON implements json.Unmarshaler.
-func (v *Sale) UnmarshalJSON(data []byte) error { return codec.Decode(data, v.code) }
-
-func (v *Delivery) code(c *codec.Coder) {
-	c.Object(
-		codec.Const("kind", `"delivery"`),
-		codec.Required("sku", codec.Value(&v.SKU, codec.Int)),
-		codec.Required("units", codec.Value(&v.Units, codec.Int)),
-	)
-}
-
-// MarshalJSON implements json.Marshaler.
-func (v Delivery) MarshalJSON() ([]byte, error) { return codec.Encode(v.code) }
-
-// UnmarshalJSON implements json.Unmarshaler.
-func (v *Delivery) UnmarshalJSON(data []byte) error { return codec.Decode(data, v.code) }
-
-func (v *Recall) code(c *codec.Coder) {
-	c.Object(
-		codec.Const("kind", `"recall"`),
-		codec.Required("reason", codec.Value(&v.Reason, codec.String)),
-		codec.Required("sku", codec.Value(&v.SKU, codec.Int)),
-	)
-}
-
-// MarshalJSON implements json.Marshaler.
-func (v Recall) MarshalJSON() ([]byte, error) { return codec.Encode(v.code) }
-
-// UnmarshalJSON implements json.Unmarshaler.
-func (v *Recall) UnmarshalJSON(data []byte) error { return codec.Decode(data, v.code) }
+func (v *Recall) UnmarshalJSON(data []byte) error { return codec.Decode(data, v) }
 
 const definitionOfPhotograph = `{"name":"photograph","inputSchema":{"type":"object","properties":{"query":{"type":"string"},"limit":{"type":"integer"}},"required":["query","limit"]}}`
 
-func (v *PhotographParams) code(c *codec.Coder) {
-	c.Object(
-		codec.Required("limit", codec.Value(&v.Limit, codec.Int)),
-		codec.Required("query", codec.Value(&v.Query, codec.String)),
-	)
-}
+func (*PhotographParams) describe(d *codec.Description) { d.Arguments() }
 
-// MarshalJSON implements json.Marshaler.
-func (v PhotographParams) MarshalJSON() ([]byte, error) { return codec.Encode(v.code) }
+func (v PhotographParams) MarshalJSON() ([]byte, error) { return codec.Encode(&v) }
 
-// UnmarshalJSON implements json.Unmarshaler.
-func (v *PhotographParams) UnmarshalJSON(data []byte) error { return codec.Decode(data, v.code) }
-
-// EncodeJSON implements [codec.Encoder].
-func (v PhotographParams) EncodeJSON(c *codec.Coder) { v.code(c) }
+func (v *PhotographParams) UnmarshalJSON(data []byte) error { return codec.Decode(data, v) }
 
 const definitionOfPublish = `{"name":"publish","inputSchema":{"type":"object","properties":{"page":{"type":"string"}},"required":["page"]}}`
 
-func (v *PublishParams) code(c *codec.Coder) {
-	c.Object(codec.Required("page", codec.Value(&v.Page, codec.String)))
-}
+func (*PublishParams) describe(d *codec.Description) { d.Arguments() }
 
-// MarshalJSON implements json.Marshaler.
-func (v PublishParams) MarshalJSON() ([]byte, error) { return codec.Encode(v.code) }
+func (v PublishParams) MarshalJSON() ([]byte, error) { return codec.Encode(&v) }
 
-// UnmarshalJSON implements json.Unmarshaler.
-func (v *PublishParams) UnmarshalJSON(data []byte) error { return codec.Decode(data, v.code) }
-
-// EncodeJSON implements [codec.Encoder].
-func (v PublishParams) EncodeJSON(c *codec.Coder) { v.code(c) }
+func (v *PublishParams) UnmarshalJSON(data []byte) error { return codec.Decode(data, v) }
 
 const definitionOfRestock = `{"name":"restock","inputSchema":{"type":"object","properties":{"items":{"type":"array","items":{"$ref":"#/$defs/Item"}}},"required":["items"],"$defs":{"Item":{"type":"object","properties":{"sku":{"type":"integer"},"title":{"type":"string"},"url":{"type":"string"},"price":{"type":"number"},"inStock":{"type":"boolean"},"tags":{"type":"array","items":{"type":"string"}}},"required":["sku","title","url","price","inStock","tags"]}}}}`
 
-func (v *RestockParams) code(c *codec.Coder) {
-	c.Object(codec.Required("items", codec.Slice(&v.Items, (*Item).code)))
-}
+func (*RestockParams) describe(d *codec.Description) { d.Arguments() }
 
-// MarshalJSON implements json.Marshaler.
-func (v RestockParams) MarshalJSON() ([]byte, error) { return codec.Encode(v.code) }
+func (v RestockParams) MarshalJSON() ([]byte, error) { return codec.Encode(&v) }
 
-// UnmarshalJSON implements json.Unmarshaler.
-func (v *RestockParams) UnmarshalJSON(data []byte) error { return codec.Decode(data, v.code) }
+func (v *RestockParams) UnmarshalJSON(data []byte) error { return codec.Decode(data, v) }
 
-// EncodeJSON implements [codec.Encoder].
-func (v RestockParams) EncodeJSON(c *codec.Coder) { v.code(c) }
+func (*Item) describe(*codec.Description) {}
 
-func (v *Item) code(c *codec.Coder) {
-	c.Object(
-		codec.Required("inStock", codec.Value(&v.InStock, codec.Bool)),
-		codec.Required("price", codec.Value(&v.Price, codec.Float)),
-		codec.Required("sku", codec.Value(&v.SKU, codec.Int)),
-		codec.Required("tags", codec.Slice(&v.Tags, codec.String)),
-		codec.Required("title", codec.Value(&v.Title, codec.String)),
-		codec.Required("url", codec.Value(&v.URL, codec.String)),
-	)
-}
+func (v Item) MarshalJSON() ([]byte, error) { return codec.Encode(&v) }
 
-// MarshalJSON implements json.Marshaler.
-func (v Item) MarshalJSON() ([]byte, error) { return codec.Encode(v.code) }
-
-// UnmarshalJSON implements json.Unmarshaler.
-func (v *Item) UnmarshalJSON(data []byte) error { return codec.Decode(data, v.code) }
+func (v *Item) UnmarshalJSON(data []byte) error { return codec.Decode(data, v) }
 
 const definitionOfSearch = `{"name":"search","inputSchema":{"type":"object","properties":{"query":{"type":"string"},"limit":{"type":"integer"}},"required":["query","limit"]},"outputSchema":{"type":"object","properties":{"items":{"type":"array","items":{"$ref":"#/$defs/Item"}}},"required":["items"],"$defs":{"Item":{"type":"object","properties":{"sku":{"type":"integer"},"title":{"type":"string"},"url":{"type":"string"},"price":{"type":"number"},"inStock":{"type":"boolean"},"tags":{"type":"array","items":{"type":"string"}}},"required":["sku","title","url","price","inStock","tags"]}}}}`
 
 func (r *SearchResult) output() codec.Output {
-	return codec.Output{Slot: codec.Value(&r.Output, (*SearchOutput).code)}
+	return codec.Output{Slot: codec.SlotOf(&r.Output)}
 }
 
-func (v *SearchParams) code(c *codec.Coder) {
-	c.Object(
-		codec.Required("limit", codec.Value(&v.Limit, codec.Int)),
-		codec.Required("query", codec.Value(&v.Query, codec.String)),
-	)
-}
+func (*SearchParams) describe(d *codec.Description) { d.Arguments() }
 
-// MarshalJSON implements json.Marshaler.
-func (v SearchParams) MarshalJSON() ([]byte, error) { return codec.Encode(v.code) }
+func (v SearchParams) MarshalJSON() ([]byte, error) { return codec.Encode(&v) }
 
-// UnmarshalJSON implements json.Unmarshaler.
-func (v *SearchParams) UnmarshalJSON(data []byte) error { return codec.Decode(data, v.code) }
+func (v *SearchParams) UnmarshalJSON(data []byte) error { return codec.Decode(data, v) }
 
-// EncodeJSON implements [codec.Encoder].
-func (v SearchParams) EncodeJSON(c *codec.Coder) { v.code(c) }
+func (*SearchOutput) describe(*codec.Description) {}
 
-func (v *SearchOutput) code(c *codec.Coder) {
-	c.Object(codec.Required("items", codec.Slice(&v.Items, (*Item).code)))
-}
+func (v SearchOutput) MarshalJSON() ([]byte, error) { return codec.Encode(&v) }
 
-// MarshalJSON implements json.Marshaler.
-func (v SearchOutput) MarshalJSON() ([]byte, error) { return codec.Encode(v.code) }
-
-// UnmarshalJSON implements json.Unmarshaler.
-func (v *SearchOutput) UnmarshalJSON(data []byte) error { return codec.Decode(data, v.code) }
+func (v *SearchOutput) UnmarshalJSON(data []byte) error { return codec.Decode(data, v) }

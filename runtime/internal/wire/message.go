@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"regexp"
-	"slices"
 
 	"github.com/mcpgen/mcpgen/internal/jsonscan"
 )
@@ -117,10 +116,10 @@ func (m *Message) read(s *jsonscan.Scanner, splitResult bool) error {
 // List splits the list of objects called key, as [Value.List] does.
 func (r Result) List(key string) ([]Object, error) {
 	objects, err := r.Get(key).List()
-	if errors.Is(err, errNotAList) {
+	if err != nil {
 		return nil, fmt.Errorf("the server's %q is not a list of objects: %w", key, err)
 	}
-	return slices.DeleteFunc(objects, func(o Object) bool { return o == nil }), nil
+	return objects, nil
 }
 
 // SplitResult splits a result that arrived inside another message.

@@ -48,7 +48,7 @@ func TestMissingContentIsNotEmptyContent(t *testing.T) {
 
 func TestAListDropsNoEntry(t *testing.T) {
 	r, _ := SplitResult(Value(`{"tools":[{},7,{}]}`))
-	if _, err := r.Get("tools").List(); err == nil || !strings.Contains(err.Error(), "entry 1 is not an object") {
+	if _, err := r.List("tools"); err == nil || !strings.Contains(err.Error(), "entry 1 is not an object") {
 		t.Errorf("got %v", err)
 	}
 }

@@ -1,0 +1,76 @@
+package codec
+
+import (
+	"reflect"
+	"strconv"
+)
+
+// minSliceCap is the room that a list starts with, unless its items are large.
+const minSliceCap = 4
+
+func (d *decoder) readSlice(p *plan, v reflect.Value) bool {
+	v.SetZero()
+	if d.Peek() != '[' {
+		return d.readNull() || d.mismatch("an array")
+	}
+	start, length := d.Pos, 0
+	d.descend()
+	for ok := d.Open(']'); ok; ok = d.More(']') {
+		if length == v.Cap() {
+			v.Grow(d.expectItems(length, d.Pos-start, int(p.elem.typ.Size())) - length)
+		}
+		v.SetLen(length + 1)
+		n := len(d.problems)
+		d.read(p.elem, v.Index(length))
+		if len(d.problems) > n {
+			d.locate(n, strconv.Itoa(length))
+		}
+		length++
+	}
+	d.ascend()
+	if length == 0 {
+		v.Set(p.empty)
+	} else if v.Cap() > 2*length+minSliceCap {
+		trimmed := reflect.MakeSlice(p.typ, length, length)
+		reflect.Copy(trimmed, v)
+		v.Set(trimmed)
+	}
+	return true
+}
+
+// expectItems guesses how long an array will be, from the bytes that its first items took.
+// The guess is more than the number read.
+func (d *decoder) expectItems(read, bytesRead, itemSize int) int {
+	const smallBlock = 256
+	left := len(d.Data) - d.Pos
+	itemSize = max(itemSize, 1)
+	if read == 0 {
+		// A small reply holds a short list, and spare room for large items is dear.
+		return min(minSliceCap, 1+left/smallBlock, 1+smallBlock/itemSize)
+	}
+	// A result's main list tends to fill the rest of the input. Guessing so once, and
+	// within twice the input's own size, bounds what a wrong guess can cost.
+	fitting := read + 1 + left/(bytesRead/read)
+	switch {
+	case !d.guessedList && d.depth <= 2 && read >= minSliceCap:
+		d.guessedList = true
+		return max(2*read, min(fitting+fitting/16, 2*left/itemSize))
+	case read >= 32:
+		return min(8*read, fitting+read/8)
+	}
+	return 2 * read
+}
+
+func (e *encoder) writeArray(length int, writeItem func(i int)) {
+	e.open('[')
+	for i := 0; i < length && e.err == nil; i++ {
+		if i > 0 {
+			e.out = append(e.out, ',')
+		}
+		writeItem(i)
+		if e.err != nil {
+			e.locate(strconv.Itoa(i))
+		}
+	}
+	e.close(']')
+}
