@@ -37,17 +37,29 @@ func addOAuthFlags(f *pflag.FlagSet, a *project.OAuth) {
 	f.StringSliceVar(&a.Scopes, "oauth-scope", nil, "ask for these `SCOPES` (default: those that the server names)")
 	text(&a.RedirectURL, "oauth-redirect-url", "the loopback `URL` to which a login returns (default: a free port)")
 	text(&a.Resource, "oauth-resource", "the provider's `NAME` for the server, or none (default: its URL)")
-	f.Func("oauth-param", "add `NAME=VALUE` to the authorization request (repeatable)", func(param string) error {
-		name, value, found := strings.Cut(param, "=")
-		if !found || name == "" {
-			return errors.New("write it as NAME=VALUE, such as access_type=offline")
-		}
-		if a.Params == nil {
-			a.Params = map[string]string{}
-		}
-		a.Params[name] = value
-		return nil
-	})
+	f.StringArray("oauth-param", nil, "add `NAME=VALUE` to the authorization request (repeatable)")
+	params := f.Lookup("oauth-param")
+	params.Value = paramsFlag{params.Value.(listFlag), a}
+}
+
+type listFlag interface {
+	pflag.Value
+	pflag.SliceValue
+}
+
+// A paramsFlag is a repeatable flag that fills in OAuth.Params. Unlike pflag's own map, it leaves commas alone.
+type paramsFlag struct {
+	listFlag
+	settings *project.OAuth
+}
+
+func (p paramsFlag) Set(param string) error {
+	name, value, found := strings.Cut(param, "=")
+	if !found || name == "" {
+		return errors.New("write it as NAME=VALUE, such as access_type=offline")
+	}
+	p.settings.Params = merged(p.settings.Params, map[string]string{name: value})
+	return p.listFlag.Set(param)
 }
 
 // expandOAuth returns a copy of a with its variables replaced. A value that comes out empty is

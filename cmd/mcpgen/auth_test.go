@@ -8,10 +8,12 @@ import (
 	"crypto/x509"
 	"encoding/pem"
 	"log"
+	"net/http"
 	"net/url"
 	"os"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/golang-jwt/jwt/v5"
@@ -70,7 +72,7 @@ func newClientKey() (string, func(url.Values) error) {
 
 // protectCommand runs a script's OAuth provider:
 //
-//	protect start           serve shop.json at $URL and $WS, behind the provider at $ISSUER, whose client
+//	protect start SCOPE...  serve shop.json at $URL and $WS, behind the provider at $ISSUER, whose client
 //	                        "ci" has the secret "ci-secret-1" and the key in key.pem and $KEY
 //	protect expire          end every access token
 //	protect end             end every login
@@ -80,7 +82,20 @@ func protectCommand(ts *testscript.TestScript, _ bool, args []string) {
 	switch args[0] {
 	case "start":
 		key, check := newClientKey()
-		p.Clients, p.Assertion = map[string]string{"ci": "ci-secret-1"}, check
+		p.Clients, p.Assertion = map[string]string{"ci": "ci-secret-1", "public": ""}, check
+		p.Resource = func(doc map[string]any) { doc["scopes_supported"] = strings.Fields(strings.Join(args[1:], " ")) }
+		p.Middleware = func(next http.Handler) http.Handler {
+			return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+				// Entra ID's names for the server, and Auth0's audience.
+				if resource := r.Form.Get("resource"); resource == "" || resource == "api://shop" {
+					r.Form.Set("resource", strings.TrimSuffix(ts.Getenv("URL"), "/mcp"))
+				}
+				if r.Form.Has("audience") && r.Form.Get("audience") != "shop" {
+					r.Form.Set("resource", "another API")
+				}
+				next.ServeHTTP(w, r)
+			})
+		}
 		ts.Defer(p.Listen())
 		server, err := catalogServer(ts.MkAbs("shop.json"))
 		ts.Check(err)

@@ -18,7 +18,7 @@ func newLoginCommand(con *console) *cobra.Command {
 		Short: "Log in to a server with the browser",
 		Long: "Log in to a server with the browser, in place of any earlier login. Later commands use the\n" +
 			"login, and so do Go programs that pass oauth.UserLogin(). With -o, the server and its oauth\n" +
-"settings are those of FOLDER/mcpgen.yaml.",
+			"settings are those of FOLDER/mcpgen.yaml.",
 		Example: `  mcpgen login --url https://host/mcp
   mcpgen login -o ./client
   mcpgen login --url https://host/mcp --oauth-client-id my-app --oauth-redirect-url http://127.0.0.1:8976/callback`,

@@ -49,7 +49,7 @@ func JSON(data []byte, known func(string) string) ([]byte, error) {
 		if known != nil && s.Kind != Number {
 			text = known(text)
 		}
-		if s.Kind != String {
+		if s.Kind != String || isMedia(s) {
 			return text, nil
 		}
 		f := finder{text: text}
@@ -60,6 +60,15 @@ func JSON(data []byte, known func(string) string) ([]byte, error) {
 		f.scan()
 		return maskEvident(text, f.found), nil
 	})
+}
+
+// isMedia reports whether s is the base64 of an image, a sound or a file, which is long and not text.
+func isMedia(s Scalar) bool {
+	if len(s.Path) == 0 || len(s.Text) < 1024 {
+		return false
+	}
+	name := s.Path[len(s.Path)-1]
+	return (name == "data" || name == "blob") && !strings.ContainsAny(s.Text, " \n:._-")
 }
 
 // A Scalar is a piece of a JSON value that could hold a secret.
@@ -122,7 +131,8 @@ func (r *rewriter) children(path []string, isObject bool) (err error) {
 	for i := 0; r.decoder.More(); i++ {
 		step := strconv.Itoa(i)
 		if isObject {
-			if step, err = r.value(path, MemberName); err != nil {
+			step, err = r.value(path, MemberName)
+			if err != nil {
 				return err
 			}
 		}

@@ -114,6 +114,10 @@ func (f *finder) scan() {
 	f.scanURLs()
 	f.scanAssignments()
 	for _, at := range issuedToken.FindAllStringIndex(f.text, -1) {
+		inBase64 := strings.ContainsAny(f.charBefore(at[0]), "+/") && strings.HasPrefix(f.text[at[0]:], "AIza")
+		if inBase64 {
+			continue
+		}
 		f.note(NameKey, Evident, at[0], at[0], at[1])
 	}
 }
@@ -126,7 +130,10 @@ func InValue(name, value string) []Secret {
 	return f.found
 }
 
-var leadingName = regexp.MustCompile(`^([\w.-]+)(?:=|: ?)`)
+var (
+	leadingName     = regexp.MustCompile(`^([\w.-]+)(?:=|: ?)`)
+	userAndPassword = regexp.MustCompile(`^[A-Za-z][\w.@-]*:[^/]`)
+)
 
 // scanValue judges all the text from start as one value. It then looks inside, since a value may
 // be an assignment in turn, as in --env=TOKEN=abc or --header=Authorization: abc.
@@ -136,7 +143,8 @@ func (f *finder) scanValue(name string, start int) {
 	for range maxNesting {
 		value := f.text[start:]
 		level := levelByName(name, value)
-		if inHeader {
+		isLogin := (name == "-u" || name == "--user") && userAndPassword.MatchString(value)
+		if inHeader || isLogin {
 			level = max(level, Possible)
 		}
 		inner := leadingName.FindStringSubmatch(value)

@@ -50,6 +50,8 @@ func TestClassifier(t *testing.T) {
 		"host=db user=u password=«‹pw123456›» dbname=shop",
 		"host=db password='«‹pw 123456›»'",
 		"app:«‹pw123456›»@tcp(db:3306)/shop",
+		"app:«‹pw123456›»@db.internal:5432/shop|img:tag@sha256:12ab",
+		"-u|«ann:pw123456»|--user|1000:1000",
 		"jdbc:oracle:thin:scott/«‹pw123456›»@db:1521/x",
 		// URLs.
 		"postgres://«u:‹pw!%40123›»@h/db",

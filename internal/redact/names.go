@@ -9,7 +9,7 @@ import (
 var (
 	// mentionsSecret is broad. The short words are parts of too many others, so they count only at the end.
 	mentionsSecret = regexp.MustCompile(`token|secret|key|passw|passphrase|passcode|credential|auth|cookie|signature|` +
-		`bearer|(^|_)(pat|sig|jwt|pass|pw|pwd|creds)$`)
+		`bearer|mnemonic|(^|_)(pat|sig|jwt|pass|pw|pwd|creds)$`)
 	// namesSetting matches the names that only mention a secret, such as AUTH_MODE and SORT_KEY.
 	namesSetting = regexp.MustCompile(`_(mode|type|method|scheme|provider|strategy|algorithm|format|prefix|header|` +
 		`url|uri|endpoint|host|domain|issuer|audience|region|sock|file|path|dir|id|name|user|email|scopes?)$|` +

@@ -49,11 +49,15 @@ func InURL(raw string) []Secret {
 
 var (
 	embeddedURL = regexp.MustCompile("[A-Za-z][\\w+.:-]*://[^\\s\"`<>\\\\]*")
-	// driverPassword matches the two common addresses with no "://": Oracle's and that of Go's MySQL driver.
-	driverPassword = regexp.MustCompile(`(?:jdbc:oracle:\w+:\w+/([^\s@]+)@|\b\w+:([^\s/]\S*)@(?:tcp|unix)\()`)
+	// driverPassword matches addresses with no "://": Oracle's, Go's for MySQL, and user:password@host:port.
+	driverPassword = regexp.MustCompile(`jdbc:oracle:\w+:\w+/([^\s"@]+)@|` +
+		`\b\w+:([^\s"/]+)@(?:tcp\(|unix\(|[\w.-]+:\d{2,5}\b)`)
 )
 
 func (f *finder) scanURLs() {
+	if !strings.Contains(f.text, ":") {
+		return
+	}
 	for _, at := range embeddedURL.FindAllStringIndex(f.text, -1) {
 		start, end := at[0], at[1]
 		if f.charBefore(start) == "'" {
@@ -89,7 +93,7 @@ func (f *finder) scanURL(start, end int) {
 			name, value = NameQuery, argument
 		}
 		stop := at + len(argument)
-		// The scan for assignments judges the name, and knows better where a value in prose ends.
+		// Only the scan for assignments calls one Evident, as it knows better where a value in prose ends.
 		f.note(name, max(Possible, min(levelOfArgument(name, value), Likely)), at, stop-len(value), stop)
 		at = stop + len("&")
 	}

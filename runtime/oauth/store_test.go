@@ -60,8 +60,31 @@ func TestADamagedStoreIsNamedAndKept(t *testing.T) {
 	w.expect("authorize", 1)
 }
 
-// Every later release must open this document.
-func TestFormatVersion1(t *testing.T) {
+// The first release wrote tokens-v1.json, at a mock provider. Every later one must open it whole.
+func TestAStoreOfTheFirstRelease(t *testing.T) {
+	data, err := os.ReadFile("testdata/tokens-v1.json")
+	must(t, err)
+	sample := strings.ReplaceAll(string(data), "\r\n", "\n")
+	w := newWorld(t, &oauthtest.Provider{Clients: map[string]string{"app": "app-secret"}})
+	must(t, os.MkdirAll(filepath.Dir(w.file), 0o700))
+	must(t, os.WriteFile(w.file, data, 0o600))
+	w.login(oauth.WithClient("app", "app-secret"))
+	if _, logins, _ := strings.Cut(sample, `"logins": [`); !strings.HasSuffix(w.saved(), logins) {
+		t.Errorf("another login changed those that were there:\n%s", w.saved())
+	}
+
+	secrets := w.Secrets()
+	moved := strings.NewReplacer(
+		"http://127.0.0.1:37763", w.URL,
+		"http://127.0.0.1:38967", w.origin(),
+		"refresh-PZBBYV6ZVGALQDGQM5RLYYYHD4", secrets[len(secrets)-1],
+	).Replace(sample)
+	must(t, os.WriteFile(w.file, []byte(moved), 0o600))
+	w.staysLoggedIn()
+	w.expect("authorize", 1)
+}
+
+func TestAStoreEditedInNotepad(t *testing.T) {
 	w := newWorld(t, &oauthtest.Provider{Clients: map[string]string{"app": "app-secret"}})
 	w.login(oauth.WithClient("app", "app-secret"))
 	secrets := w.Secrets()
