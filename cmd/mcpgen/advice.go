@@ -30,7 +30,8 @@ func adviseOnConnecting(err error, server project.Server) error {
 	}
 	switch {
 	case server.Headers["Authorization"] != "":
-		return fmt.Errorf("%w; check that the token in the Authorization header is current, and is for this server", err)
+		return fmt.Errorf("%w; check that the token in the Authorization header is current, "+
+			"and is for this server", err)
 	case refusedNewToken(refusal, server):
 		return fmt.Errorf("%w\nThe provider issued a token that the server does not take. Log in again, and say what "+
 			"it is for with --oauth-param audience=API-IDENTIFIER (Auth0), --oauth-resource or --oauth-scope", err)

@@ -60,14 +60,23 @@ func (p *Provider) Start(tb testing.TB) *Provider {
 
 // Listen serves until stop is called.
 func (p *Provider) Listen() (stop func()) {
-	p.codes, p.access, p.refresh, p.forms = map[string]url.Values{}, map[string]*login{}, map[string]*login{}, map[string][]url.Values{}
+	p.codes = map[string]url.Values{}
+	p.access = map[string]*login{}
+	p.refresh = map[string]*login{}
+	p.forms = map[string][]url.Values{}
 	clients := map[string]string{}
 	maps.Copy(clients, p.Clients)
 	p.Clients = clients
 
 	mux := http.NewServeMux()
 	mux.HandleFunc("GET /.well-known/oauth-authorization-server", p.describe)
-	for pattern, handler := range map[string]http.HandlerFunc{"POST /register": p.register, "GET /authorize": p.authorize, "POST /token": p.token, "POST /revoke": p.revoke} {
+	handlers := map[string]http.HandlerFunc{
+		"POST /register": p.register,
+		"GET /authorize": p.authorize,
+		"POST /token":    p.token,
+		"POST /revoke":   p.revoke,
+	}
+	for pattern, handler := range handlers {
 		mux.HandleFunc(pattern, func(w http.ResponseWriter, r *http.Request) {
 			p.mu.Lock()
 			defer p.mu.Unlock()
@@ -159,7 +168,8 @@ func (p *Provider) register(w http.ResponseWriter, _ *http.Request) {
 }
 
 func (p *Provider) authorize(w http.ResponseWriter, r *http.Request) {
-	if _, known := p.Clients[r.Form.Get("client_id")]; !known || r.Form.Get("code_challenge_method") != "S256" || r.Form.Get("response_type") != "code" {
+	_, known := p.Clients[r.Form.Get("client_id")]
+	if !known || r.Form.Get("code_challenge_method") != "S256" || r.Form.Get("response_type") != "code" {
 		http.Error(w, "bad authorization request", http.StatusBadRequest)
 		return
 	}
@@ -186,12 +196,13 @@ func Answer(w http.ResponseWriter, r *http.Request, answer url.Values) {
 // Browse does what a browser does with a login's address when the person agrees. It goes nowhere
 // but to loopback.
 func Browse(address string) error {
-	client := http.Client{Transport: &http.Transport{DisableKeepAlives: true, Proxy: func(r *http.Request) (*url.URL, error) {
+	loopbackOnly := func(r *http.Request) (*url.URL, error) {
 		if host := r.URL.Hostname(); host != "127.0.0.1" && host != "localhost" {
 			return nil, fmt.Errorf("the test browser was sent to %q", host)
 		}
 		return nil, nil
-	}}}
+	}
+	client := http.Client{Transport: &http.Transport{DisableKeepAlives: true, Proxy: loopbackOnly}}
 	resp, err := client.Get(address) //nolint:noctx // A browser has no context.
 	if err != nil {
 		return err

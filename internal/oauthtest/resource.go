@@ -29,7 +29,8 @@ func (p *Provider) Protect(next http.Handler) http.Handler {
 			return
 		}
 		if scheme, problem := p.checkToken(w, r, resource); problem != "" {
-			w.Header().Set("WWW-Authenticate", fmt.Sprintf(`%s error=%q, resource_metadata=%q`, scheme, problem, resource+ResourcePath))
+			challenge := fmt.Sprintf(`%s error=%q, resource_metadata=%q`, scheme, problem, resource+ResourcePath)
+			w.Header().Set("WWW-Authenticate", challenge)
 			Refuse(w, http.StatusUnauthorized, problem)
 			return
 		}
@@ -84,8 +85,9 @@ func checkProof(w http.ResponseWriter, r *http.Request, accessToken string) (key
 		return ecdsa.ParseUncompressedPublicKey(elliptic.P256(), slices.Concat([]byte{4}, x, y))
 	})
 	hash := sha256.Sum256([]byte(accessToken))
-	if err != nil || claims["htm"] != r.Method || claims["htu"] != "http://"+r.Host+r.URL.Path ||
-		accessToken != "" && claims["ath"] != base64.RawURLEncoding.EncodeToString(hash[:]) {
+	fitsRequest := claims["htm"] == r.Method && claims["htu"] == "http://"+r.Host+r.URL.Path
+	fitsToken := accessToken == "" || claims["ath"] == base64.RawURLEncoding.EncodeToString(hash[:])
+	if err != nil || !fitsRequest || !fitsToken {
 		return "", "invalid_dpop_proof"
 	}
 	if claims["nonce"] != r.Host {

@@ -16,13 +16,15 @@ func (p *Provider) token(w http.ResponseWriter, r *http.Request) {
 	var key string
 	if r.Header.Get("DPoP") != "" {
 		var problem string
-		if key, problem = checkProof(w, r, ""); problem != "" {
+		key, problem = checkProof(w, r, "")
+		if problem != "" {
 			Refuse(w, http.StatusBadRequest, problem)
 			return
 		}
 	}
 	l, refreshable := p.loginFor(r.Form, client, key)
-	if l == nil || l.ended || l.client != client || l.dpopKey != key || l.resource == "" || l.resource != r.Form.Get("resource") {
+	isTheirs := l != nil && !l.ended && l.client == client && l.dpopKey == key
+	if !isTheirs || l.resource == "" || l.resource != r.Form.Get("resource") {
 		Refuse(w, http.StatusBadRequest, "invalid_grant")
 		return
 	}
@@ -44,11 +46,15 @@ func (p *Provider) loginFor(form url.Values, client, dpopKey string) (l *login, 
 	case "authorization_code":
 		asked := p.codes[form.Get("code")]
 		delete(p.codes, form.Get("code"))
-		if asked.Get("code_challenge") == oauth2.S256ChallengeFromVerifier(form.Get("code_verifier")) && asked.Get("redirect_uri") == form.Get("redirect_uri") {
-			return &login{client: asked.Get("client_id"), resource: asked.Get("resource"), scope: asked.Get("scope"), dpopKey: dpopKey}, true
+		verified := asked.Get("code_challenge") == oauth2.S256ChallengeFromVerifier(form.Get("code_verifier"))
+		if verified && asked.Get("redirect_uri") == form.Get("redirect_uri") {
+			l = &login{client: asked.Get("client_id"), resource: asked.Get("resource"), scope: asked.Get("scope")}
+			l.dpopKey = dpopKey
+			return l, true
 		}
 	case "refresh_token":
-		if l = p.refresh[form.Get("refresh_token")]; l != nil && l.refreshToken != form.Get("refresh_token") {
+		l = p.refresh[form.Get("refresh_token")]
+		if l != nil && l.refreshToken != form.Get("refresh_token") {
 			l.ended = true
 		}
 		return l, true

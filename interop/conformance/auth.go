@@ -11,14 +11,16 @@ import (
 
 // identity returns who the client is in a scenario. A login is kept in dir.
 func identity(scenario string, given input, dir string) runtime.HTTPOption {
-	login := []oauth.LoginOption{oauth.WithStore(oauth.FileStore(filepath.Join(dir, "tokens.json"))), oauth.WithBrowser(oauthtest.Browse)}
+	store := oauth.FileStore(filepath.Join(dir, "tokens.json"))
+	login := []oauth.LoginOption{oauth.WithStore(store), oauth.WithBrowser(oauthtest.Browse)}
 	switch scenario {
 	case "auth/client-credentials-basic":
 		return oauth.ClientCredentials(given.ClientID, given.ClientSecret)
 	case "auth/client-credentials-jwt":
 		return oauth.PrivateKeyJWT(given.ClientID, []byte(given.PrivateKey))
 	case "auth/wif-jwt-bearer":
-		return oauth.WorkloadIdentity(given.ClientID, func(context.Context, string) (string, error) { return given.WorkloadJWT, nil })
+		token := func(context.Context, string) (string, error) { return given.WorkloadJWT, nil }
+		return oauth.WorkloadIdentity(given.ClientID, token)
 	case "auth/enterprise-managed-authorization":
 		return oauth.Enterprise(given.ClientID, given.ClientSecret, oauth.IdentityProvider{
 			TokenURL: given.IDPTokenURL,

@@ -17,14 +17,18 @@ type script struct {
 type step func(context.Context, *runtime.Session, input) error
 
 var scenarios = map[string]script{
-	"initialize":                          {use: callTools()},
-	"json-schema-ref-no-deref":            {use: callTools()},
-	"request-metadata":                    {use: callTools(), options: everyCapability},
-	"sse-retry":                           {use: callTools("test_reconnection")},
-	"tools_call":                          {use: addNumbers},
-	"elicitation-sep1034-client-defaults": {use: callTools("test_client_elicitation_defaults"), options: []runtime.Option{accept(nil)}},
+	"initialize":               {use: callTools()},
+	"json-schema-ref-no-deref": {use: callTools()},
+	"request-metadata":         {use: callTools(), options: everyCapability},
+	"sse-retry":                {use: callTools("test_reconnection")},
+	"tools_call":               {use: addNumbers},
+	"elicitation-sep1034-client-defaults": {
+		use:     callTools("test_client_elicitation_defaults"),
+		options: []runtime.Option{accept(nil)},
+	},
 	"sep-2322-client-request-state": {
-		use:     callTools("test_mrtr_echo_state", "test_mrtr_no_state", "test_mrtr_unrelated", "test_mrtr_no_result_type"),
+		use: callTools("test_mrtr_echo_state", "test_mrtr_no_state",
+			"test_mrtr_unrelated", "test_mrtr_no_result_type"),
 		options: []runtime.Option{accept(map[string]any{"confirmed": true})},
 	},
 	"http-standard-headers":            {use: useEverything},

@@ -38,8 +38,8 @@ func listenForCallback(ctx context.Context, redirectURL string) (*callback, erro
 	}
 	listener, err := new(net.ListenConfig).Listen(ctx, "tcp", net.JoinHostPort(host, u.Port()))
 	if err != nil {
-		return nil, fmt.Errorf("cannot wait for the browser at the redirect URL: %w; free its port, or give another with %w",
-			err, redirectSetting)
+		return nil, fmt.Errorf("cannot wait for the browser at the redirect URL: %w; "+
+			"free its port, or give another with %w", err, redirectSetting)
 	}
 	if u.Port() == "0" {
 		u.Host = net.JoinHostPort(u.Hostname(), strconv.Itoa(listener.Addr().(*net.TCPAddr).Port))

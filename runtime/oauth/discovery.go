@@ -89,8 +89,9 @@ func (p *provider) checkPKCE() error {
 		return fmt.Errorf("the authorization server %.200q does not offer PKCE with S256, which a safe login needs; "+
 			"use a token or a service identity", p.Issuer)
 	case p.issuer == "":
-		return fmt.Errorf("the authorization server %.200q does not say that it checks PKCE, which a safe login needs; "+
-			"if it does, as Entra ID and Cognito do, name it with %w", p.Issuer, issuerSetting)
+		return fmt.Errorf("the authorization server %.200q does not say that it checks PKCE, "+
+			"which a safe login needs; if it does, as Entra ID and Cognito do, name it with %w",
+			p.Issuer, issuerSetting)
 	}
 	return nil
 }
@@ -167,7 +168,8 @@ func (g guard) checkOtherResource(resource string) error {
 func (g guard) beneathServer(wellKnown string) []string {
 	mount := trimmedPath(g.server)
 	parent, _ := path.Split(mount)
-	return []string{origin(g.server) + mount + wellKnown, origin(g.server) + strings.TrimSuffix(parent, "/") + wellKnown}
+	root := origin(g.server)
+	return []string{root + mount + wellKnown, root + strings.TrimSuffix(parent, "/") + wellKnown}
 }
 
 // advertisedIssuer returns the first authorization server that the MCP server names and that works.
@@ -254,7 +256,8 @@ func (g guard) fetchIssuer(ctx context.Context, from *url.URL, address string) (
 	}
 	doc.at, err = g.findDocument(ctx, from, candidates, &doc)
 	if errors.Is(err, errAbsent) {
-		err = fmt.Errorf("%s publishes %w; name the provider's issuer URL with %w", name(issuer.URL), err, issuerSetting)
+		err = fmt.Errorf("%s publishes %w; name the provider's issuer URL with %w",
+			name(issuer.URL), err, issuerSetting)
 	}
 	if fitsTenant(doc.Issuer, address) {
 		doc.tenantIssuer, doc.Issuer = doc.Issuer, address

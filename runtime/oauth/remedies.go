@@ -70,5 +70,6 @@ func isFirewallRefusal(err error) bool {
 }
 
 func issuerChanged(was, is string) error {
-	return fmt.Errorf("the client is registered with %.200q, but the server now names %.200q; %w", was, is, errNameIssuer)
+	return fmt.Errorf("the client is registered with %.200q, but the server now names %.200q; %w",
+		was, is, errNameIssuer)
 }

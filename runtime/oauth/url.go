@@ -42,7 +42,8 @@ func canonical(u *url.URL) *url.URL {
 func parseServer(raw string) (*url.URL, error) {
 	u, err := url.Parse(raw)
 	if err != nil || u.Hostname() == "" || defaultPorts[canonical(u).Scheme] == "" {
-		return nil, fmt.Errorf("%w: give one that starts with https://, http://, wss:// or ws://", runtime.ErrInvalidURL)
+		return nil, fmt.Errorf("%w: give one that starts with https://, http://, wss:// or ws://",
+			runtime.ErrInvalidURL)
 	}
 	return canonical(u), nil
 }
