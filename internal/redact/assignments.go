@@ -25,29 +25,49 @@ func (f *finder) scanAssignments() {
 			return
 		}
 		lead := from + strings.Index(rest, match[0])
-		start := lead + len(match[0])
-		name, nameQuote, valueQuote := match[1]+match[3], match[4], match[2]+match[5]
-		from = start
-		before := f.charBefore(lead)
-		startsWord := strings.ContainsAny(before, " \t\n\"'`;&?#,=({")
-		if !startsWord || levelByName(name, f.text[start:min(start+1, len(f.text))]) == None {
-			continue
-		}
-		isReference := strings.HasSuffix(f.text[:lead], "${")
-		isFlagNext := match[1] != "" && strings.HasPrefix(f.text[start:], "-")
-		isJSONLiteral := nameQuote != "" && valueQuote == ""
-		if isReference || isFlagNext || isJSONLiteral || strings.HasPrefix(f.text[start:], "//") {
-			continue
-		}
-		end := start + f.valueLength(f.text[start:], before, valueQuote)
-		value := f.text[start:end]
-		level := levelByName(name, value)
-		f.note(name, level, lead, start, end)
-		if first, _, cut := strings.Cut(value, ";"); cut {
-			f.note(name, level, lead, start, start+len(first))
-		}
-		from = end
+		from = f.scanAssignment(match, lead)
 	}
+}
+
+// jsonLiteral matches the values of JSON, other than strings, that can hold a secret.
+var jsonLiteral = regexp.MustCompile(`^(\d+|\[[^\[\]{}]+\])`)
+
+// scanAssignment judges the match of [assignment] at text[lead], and returns where to go on.
+func (f *finder) scanAssignment(match []string, lead int) (end int) {
+	name, nameQuote, valueQuote := match[1]+match[3], match[4], match[2]+match[5]
+	start := lead + len(match[0])
+	rest := f.text[start:]
+	isFlagNext := match[1] != "" && strings.HasPrefix(rest, "-")
+	isURL := strings.HasPrefix(rest, "//")
+	if rest == "" || isFlagNext || isURL || !f.startsName(lead) || levelByName(name, rest[:1]) == None {
+		return start
+	}
+	if nameQuote != "" && valueQuote == "" {
+		// A mask would make this something other than JSON, so it is only ever Possible.
+		if literal := jsonLiteral.FindString(rest); levelByName(name, literal) >= Likely {
+			f.note(name, Possible, lead, start, start+len(literal))
+		}
+		return start
+	}
+	value := rest[:f.valueLength(rest, f.charBefore(lead), valueQuote)]
+	level := levelByName(name, value)
+	f.note(name, level, lead, start, start+len(value))
+	if first, _, cut := strings.Cut(value, ";"); cut {
+		f.note(name, level, lead, start, start+len(first))
+	}
+	return start + len(value)
+}
+
+// startsName reports whether a name can begin at text[at], unlike "auth" in ghcr.io/x/auth:1.2.
+func (f *finder) startsName(at int) bool {
+	before := f.text[:at]
+	switch {
+	case strings.HasSuffix(before, "${"): // a reference, as in ${TOKEN:-none}
+		return false
+	case before == "/", strings.HasSuffix(before, " /"), strings.HasSuffix(before, "$env:"): // Windows
+		return true
+	}
+	return strings.ContainsAny(f.charBefore(at), " \t\n\"'`;&?#,=({")
 }
 
 // charBefore returns the byte before at, or a space at the start of the text.
@@ -75,6 +95,9 @@ func (f *finder) valueLength(rest, beforeName, quote string) int {
 	}
 	scheme := len(authScheme.FindString(rest))
 	word := rest[:scheme+lengthUntil(rest[scheme:], wordEnd)]
+	if f.script {
+		word, _, _ = strings.Cut(word[:lengthUntil(word, ";")], "&&") // the next command is no part of it
+	}
 	return len(strings.TrimRight(word, ";,"))
 }
 

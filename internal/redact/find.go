@@ -154,6 +154,10 @@ func (f *finder) scanValue(name string, start int) {
 			level = Possible // it may as well be an id
 		}
 		f.note(cmp.Or(name, NameKey), level, start, start, len(f.text))
+		if a := cutURL(value); !a.isWeb() {
+			// A URL that is a whole value does not end at a space or a quote in its password.
+			f.scanUser(a, start+len(a.scheme), len(f.text))
+		}
 		if level != None || isLast {
 			return
 		}

@@ -67,7 +67,7 @@ var (
 	issuedToken = regexp.MustCompile(`\b(?:(?:gh[pousr]_|github_pat_|glpat-|xox[abeprs]-|xapp-|sk-(?:ant|proj|or)-|` +
 		`[sr]k_(?:live|test)_|AIza|ya29\.|ntn_|sbp_|lin_api_)[\w-]{16,}|(?:sk-|hf_|npm_)[A-Za-z0-9]{20,}|` +
 		`eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]*)|-----BEGIN [A-Z ]*PRIVATE KEY-----[^"]*?-----END [A-Z ]*KEY-----`)
-	keyCharacters = regexp.MustCompile(`^[\w%+=:~.-]+$`)
+	keyCharacters = regexp.MustCompile(`^[\w%+=:;~.-]+$`)
 	longRun       = regexp.MustCompile(`[A-Za-z0-9]{16,}|[[:xdigit:]]{8}(-[[:xdigit:]]{4}){3}-[[:xdigit:]]{12}`)
 	// plainWord matches what may as well be a word of a schema, also after a scheme such as Bearer.
 	plainWord = regexp.MustCompile(`^((?i:bearer|basic|token) +)?[A-Za-z]{1,12}$`)
