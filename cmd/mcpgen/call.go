@@ -99,7 +99,7 @@ func (c *callCommand) printFailure(failure *runtime.ToolError) error {
 // findTool asks the session first, which keeps the listing for the call that follows.
 func findTool(ctx context.Context, session *runtime.Session, name string) (runtime.Tool, error) {
 	tool, err := session.Tool(ctx, name)
-	if !errors.Is(err, runtime.ErrUnknownTool) {
+	if !errors.Is(err, runtime.ErrUnknownTool) || errors.Is(err, runtime.ErrToolDisabled) {
 		return tool, err
 	}
 	tool, err = find(session.Tools(ctx), "tool", name, func(t runtime.Tool) string { return t.Name })

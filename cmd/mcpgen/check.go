@@ -60,6 +60,7 @@ func newCheckCommand(con *console) *cobra.Command {
 	completeWith(cmd, "fail-on", "breaking", "additive", "docs")
 	completeWith(cmd, "format", checkFormats...)
 	src := newSource(con, cmd).allowCatalog()
+	src.onlyLooks = true
 	allowPatterns(cmd, "offline", "fail-on", "format", "json", "timeout", "verbose")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if err := c.settleFlags(src); err != nil {

@@ -16,6 +16,7 @@ import (
 
 	"github.com/mcpgen/mcpgen/internal/jsonfile"
 	"github.com/mcpgen/mcpgen/internal/plaintext"
+	"github.com/mcpgen/mcpgen/internal/redact"
 )
 
 // A console is a run's standard streams. Results go to stdout through Write and the print methods.
@@ -27,7 +28,7 @@ type console struct {
 	stdoutWidth, stderrWidth int
 	// interactive is set when a person can see a question and answer it.
 	interactive bool
-	secrets     secrets
+	secrets     redact.Set
 	// loggingIn is set when the current wait includes a login.
 	loggingIn atomic.Bool
 

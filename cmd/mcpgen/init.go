@@ -40,13 +40,10 @@ func newInitCommand(con *console) *cobra.Command {
 	flags := addGenerationFlags(cmd)
 	src := newSource(con, cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
-		switch {
-		case *dir == "":
+		if *dir == "" {
 			return errNoFolder
-		case src.auth.given():
-			return errors.New(`mcpgen.yaml holds no --oauth settings; ` +
-				`give them to "mcpgen login", which saves them, or to each command`)
-		case *all:
+		}
+		if *all {
 			return startEveryFolder(cmd.Context(), *dir, src, flags.Flags)
 		}
 		if err := startFolder(cmd.Context(), *dir, src, flags.Flags); err != nil {
@@ -155,7 +152,10 @@ func serverToSave(server project.Server, dir string, vars variables) (*project.S
 		return nil, err
 	}
 	vars.hideSecrets(&server, filepath.Base(absolute))
-	return &server, nil
+	if isFile(server.OAuth.PrivateKey) {
+		server.OAuth.PrivateKey, err = relativeTo(dir, server.OAuth.PrivateKey)
+	}
+	return &server, err
 }
 
 // checkToSave finds the mistakes that show before any variable is set.

@@ -27,6 +27,7 @@ func newInspectCommand(con *console) *cobra.Command {
 	asJSON := cmd.Flags().Bool("json", false, "print the catalogue, as catalog.json holds it")
 	src := newSource(con, cmd).allowCatalog().allowFolder(cmd)
 	cmd.RunE = func(cmd *cobra.Command, _ []string) error {
+		src.onlyLooks = !*asJSON
 		catalog, err := src.catalog(cmd.Context())
 		if err != nil {
 			return err

@@ -42,7 +42,7 @@ func run(ctx context.Context, con *console, args []string) int {
 	root := newRootCommand(con)
 	root.SetArgs(args)
 	root.PersistentPreRunE = func(cmd *cobra.Command, _ []string) error { return refuseRepeatedFlags(cmd, args) }
-	err := root.ExecuteContext(redact.Collect(ctx, &con.secrets.all))
+	err := root.ExecuteContext(redact.Collect(ctx, &con.secrets))
 	if err == nil {
 		err = con.outputError()
 	}

@@ -137,7 +137,7 @@ func runJob(ctx context.Context, src *source, con *console, i int, job folderJob
 	}
 	own := *src
 	own.con = con
-	err := job(redact.Collect(ctx, &con.secrets.all), i, &own)
+	err := job(redact.Collect(ctx, &con.secrets), i, &own)
 	if err != nil && ctx.Err() == nil {
 		con.notef("error: %s", inFlagTerms(err))
 	}

@@ -45,7 +45,7 @@ func (s *source) noteRevision(ctx context.Context, catalog *introspect.Catalog, 
 // otherRevision returns the revision to compare with, where "" is the newest that the server speaks.
 func (s *source) otherRevision(catalog *introspect.Catalog, spoken string) (other string, ok bool) {
 	revisions := runtime.ProtocolVersions()
-	if s.flags.Changed("session-id") {
+	if s.onlyLooks || s.flags.Changed("session-id") {
 		return "", false
 	}
 	if spoken == revisions[0] {

@@ -41,6 +41,8 @@ type source struct {
 	catalogFile  string
 	sessionID    string
 	verbose      bool
+	// onlyLooks is set by a command that saves no catalogue, and so need not connect again for noteRevision.
+	onlyLooks bool
 }
 
 // newSource gives cmd the SOURCE flags, and checks that it gets the named operands. The operands
@@ -61,7 +63,7 @@ func newSource(con *console, cmd *cobra.Command, operands ...string) *source {
 	f.StringVar(&t.ProtocolVersion, "protocol-version", "", "speak only this `REVISION` (default: the newest shared one)")
 	f.StringVar(&s.sessionID, "session-id", "", "join the session with this `ID`, from \"mcpgen session open\"")
 	f.BoolVarP(&s.verbose, "verbose", "v", false, "log the traffic to stderr")
-	s.auth.register(f)
+	addOAuthFlags(f, &t.OAuth)
 	f.VisitAll(func(flag *pflag.Flag) {
 		flag.Annotations = map[string][]string{serverFlag: nil}
 		s.flags.AddFlag(flag)
