@@ -1,6 +1,8 @@
 // Package codegen turns a server's catalogue into the source of a typed Go
 // client. It touches neither disk nor network, and the same input always gives
 // the same bytes.
+//
+// This package is unstable: it serves the mcpgen command, and its API may change in any release.
 package codegen
 
 import (
@@ -26,7 +28,7 @@ type Input struct {
 	Flags Flags
 	// Lock is the lock of the previous run, or nil.
 	Lock []byte
-	// Outputs holds learned output schemas, by tool.
+	// Outputs holds learned output schemas, by a tool's name or an [Operation]'s key.
 	Outputs map[string]json.RawMessage
 }
 
@@ -37,6 +39,8 @@ type Output struct {
 	Diagnostics []Diagnostic
 	// Tools lists the tools that the filters kept, sorted by name.
 	Tools []Tool
+	// Methods says what the client's methods call: one for each tool, operation, resource, template and prompt.
+	Methods []Method
 	// These count the methods generated for each.
 	Resources, ResourceTemplates, Prompts int
 	// RemovedResources lists the methods of c.Resources that the previous run
@@ -50,14 +54,32 @@ type File struct {
 	Content []byte
 }
 
-// A Tool says what was generated for one tool.
+// A Tool says what was generated for one tool or operation.
 type Tool struct {
-	// Name is the server's name for the tool.
+	// Name is the server's name for the tool, or the operation's key.
 	Name string
 	// Method, Params and Result are its Go names.
 	Method, Params, Result string
-	// Output is the name of its output type, or "" if it has no typed output.
+	// Output is the name of its output type, or "" if its result has no Output field.
 	Output string
+	// Typed says that the output has a type which tells more than "an object" or "a string".
+	Typed bool
+	// Learned says that the type comes from [Input.Outputs].
+	Learned bool
+	// Operations are a tool's, in the order of its selector's values.
+	Operations []Tool
+}
+
+// A Method is one method of the generated package.
+type Method struct {
+	// Kind is "tool", "prompt", "resource" or "template".
+	Kind string
+	// Name is the name of the tool or prompt, or the URI or template.
+	Name string
+	// Operation is the value of the tool's selector, for the method of an operation.
+	Operation string
+	// Go is the receiver's type and the method, such as "Client.IssueRead".
+	Go string
 }
 
 // A Diagnostic is something that the user should know but that did not stop generation.

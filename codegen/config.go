@@ -1,6 +1,8 @@
 package codegen
 
 import (
+	"go/types"
+
 	"github.com/mcpgen/mcpgen/codegen/internal/lock"
 	"github.com/mcpgen/mcpgen/codegen/internal/model"
 )
@@ -17,6 +19,8 @@ type Config struct {
 	Include []Pattern
 	// Exclude then drops the tools that match a pattern.
 	Exclude []Pattern
+	// ReadOnly then drops the tools that the server does not mark as read-only.
+	ReadOnly bool
 	// Fake adds the typed Fake.
 	Fake bool
 
@@ -24,6 +28,11 @@ type Config struct {
 	Bindings       []Binding
 	OutputBindings []Binding
 	Paginate       []Pagination
+	Selectors      []Selector
+
+	// BoundTypes holds what Go says of the types of bindings, each without its prefix.
+	// Only a [Pagination] needs it, to find its paths and its argument in them.
+	BoundTypes map[GoType]types.Type
 }
 
 // A Pattern is a glob in the syntax of [path.Match], except that a slash is an
@@ -37,13 +46,15 @@ type Pattern struct {
 // A Rename chooses a Go name. Target is one of:
 //
 //	TOOL               the tool's method, and so its types
+//	TOOL:VALUE         an operation's method, and so its types
 //	TOOL.MEMBER...     a field, by its path in the tool's input or output
 //	DEF.MEMBER...      a field of a $defs entry
 //	type:PATH          the type of the field at either kind of path, or of DEF itself
 //	prompt:NAME        a prompt's method
 //	resource:NAME      the method of a resource or resource template
 //
-// Paths pass through arrays, maps and unions without naming them.
+// Paths pass through arrays, maps and unions without naming them. One into the
+// output of an operation starts with TOOL:VALUE.
 type Rename struct {
 	Target string
 	Name   string
@@ -53,7 +64,8 @@ type Rename struct {
 // A Binding gives members, or whole outputs, a Go type of the user's choice.
 // Where several match, the first wins.
 type Binding struct {
-	// Glob matches a member's path, as in [Rename], or for an output binding a tool's name.
+	// Glob matches a member's path, as in [Rename], or for an output binding
+	// a tool's name or an operation's key.
 	Glob string
 	// Type is in the syntax of [ParseGoType].
 	Type  string
@@ -62,6 +74,7 @@ type Binding struct {
 
 // A Pagination gives a tool an iterator over all its pages.
 type Pagination struct {
+	// Tool is a tool's name or an operation's key.
 	Tool string
 	// Argument is the input member that takes the cursor or page number.
 	Argument string
@@ -71,7 +84,9 @@ type Pagination struct {
 	// Items is the dotted path of the array to iterate over; empty for the output itself.
 	Items string
 	// More is the optional path of a boolean that is false on the last page.
-	More  string
+	More string
+	// First is the number of the first page or item. It is needed if the schema does not say.
+	First *int64
 	Where string
 }
 
@@ -84,7 +99,7 @@ type GoType = model.GoType
 func ParseGoType(text string) (GoType, error) { return model.ParseGoType(text) }
 
 // Flags are the settings that the lock remembers, so that a later run needs
-// only the folder: Package, TrimPrefix, Include, Exclude and Fake.
+// only the folder: Package, TrimPrefix, Include, Exclude, ReadOnly and Fake.
 type Flags = lock.Flags
 
 // LockFile is the name of the lock among the generated files.

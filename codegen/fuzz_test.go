@@ -96,7 +96,7 @@ func (a allowedImports) Import(path string) (*types.Package, error) {
 func loadImports(f *testing.F) allowedImports {
 	f.Helper()
 	loaded, err := packages.Load(&packages.Config{Mode: packages.NeedName | packages.NeedTypes},
-		"context", "encoding/json", "iter", "time", "../runtime", "../runtime/codec")
+		"context", "encoding/json", "iter", "time", "../runtime", "../runtime/codec", "../runtime/typed")
 	if err != nil || packages.PrintErrors(loaded) > 0 {
 		f.Fatal("cannot load the runtime: ", err)
 	}

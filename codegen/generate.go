@@ -23,6 +23,7 @@ func Generate(in Input) (*Output, error) {
 	if err != nil {
 		return nil, err
 	}
+	settings.learned = in.Outputs
 	locked, err := lock.Parse(in.Lock)
 	if err != nil {
 		return nil, err
@@ -32,10 +33,19 @@ func Generate(in Input) (*Output, error) {
 	if err != nil {
 		return nil, err
 	}
+
 	bound, local := settings.boundTypes()
-	if err := names.Assign(pkg, locked, local); err != nil {
+	namer := names.New(pkg, locked, local)
+	past, err := namer.NameMembers()
+	if err != nil {
 		return nil, err
 	}
+	classes := model.Reconcile(past)
+	if err := namer.NameTypes(classes); err != nil {
+		return nil, err
+	}
+	model.BypassAliases(pkg)
+
 	files, err := emit.Files(pkg, bound)
 	if err != nil {
 		return nil, err
@@ -45,7 +55,8 @@ func Generate(in Input) (*Output, error) {
 	if err != nil {
 		return nil, err
 	}
-	g.out.Files = append(each(files, func(f emit.File) File { return File(f) }), File{Name: LockFile, Content: lockFile})
+	g.out.Files = each(files, func(f emit.File) File { return File(f) })
+	g.out.Files = append(g.out.Files, File{Name: LockFile, Content: lockFile})
 	slices.SortFunc(g.out.Files, func(a, b File) int { return cmp.Compare(a.Name, b.Name) })
 	return g.out, nil
 }
@@ -54,10 +65,21 @@ type generator struct {
 	Input
 	settings *settings
 	out      *Output
+	errs     []error // of the settings
 }
 
 func (g *generator) warn(kind, name, message string) {
 	g.out.Diagnostics = append(g.out.Diagnostics, Diagnostic{Kind: kind, Name: name, Message: message})
+}
+
+func (g *generator) remark(r model.Remark) {
+	g.out.Diagnostics = append(g.out.Diagnostics, Diagnostic{
+		Notice: r.Notice, Kind: "tool", Name: r.Subject, Pointer: r.Pointer, Message: r.Message,
+	})
+}
+
+func (g *generator) failf(format string, args ...any) {
+	g.errs = append(g.errs, fmt.Errorf(format, args...))
 }
 
 // distinct drops, from a sorted listing, what has no name and all but the first of each name.
@@ -68,7 +90,8 @@ func distinct[T any](g *generator, kind string, listing []T, name func(T) string
 		case name(entry) == "":
 			g.warn(kind, "", "it cannot be asked for without a name, so it is left out. Name it on the server.")
 		case i > 0 && name(listing[i-1]) == name(entry):
-			g.warn(kind, name(entry), "it is listed twice, in different ways; using the one whose JSON sorts first. Remove one on the server.")
+			g.warn(kind, name(entry), "it is listed twice, in different ways; using the one whose JSON sorts first. "+
+				"Remove one on the server.")
 		default:
 			kept = append(kept, entry)
 		}
@@ -77,24 +100,21 @@ func distinct[T any](g *generator, kind string, listing []T, name func(T) string
 }
 
 func (g *generator) model(c *introspect.Catalog) (*model.Package, error) {
-	pkg := &model.Package{Name: g.Config.Package, Server: cmp.Or(c.ServerInfo.Title, c.ServerInfo.Name), Fake: g.Config.Fake}
-	var errs []error
-	pkg.Tools, errs = g.tools(c.Tools)
-	for _, r := range distinct(g, "resource", c.Resources, func(r runtime.Resource) string { return r.URI }) {
-		pkg.Resources = append(pkg.Resources, model.NewResource(r))
-		g.out.Resources++
+	pkg := &model.Package{
+		Name:   g.Config.Package,
+		Server: cmp.Or(c.ServerInfo.Title, c.ServerInfo.Name),
+		Fake:   g.Config.Fake,
+
+		Instructions:    c.Instructions,
+		ProtocolVersion: c.ProtocolVersion,
 	}
-	for _, r := range distinct(g, "resource template", c.ResourceTemplates, func(r runtime.ResourceTemplate) string { return r.URITemplate }) {
-		m, err := model.NewResourceTemplate(r)
-		if err != nil {
-			g.warn("resource template", r.URITemplate, err.Error()+", so it has no method. Correct it on the server, or use Session.ReadResource.")
-			continue
-		}
-		pkg.Resources = append(pkg.Resources, m)
-		g.out.ResourceTemplates++
-	}
-	for _, m := range pkg.Resources {
-		m.Rename = cmp.Or(g.settings.choice("resource:"+m.ID), g.settings.choice("resource:"+m.Label))
+	pkg.Tools = g.tools(c.Tools)
+	g.trimPrefix(pkg.Tools)
+	g.noteUnlisted(pkg, c.Tools)
+	g.paginate(pkg)
+	pkg.Resources = g.resources(c)
+	for _, t := range pkg.Callables() {
+		t.Rename = g.settings.choice(t.ID)
 	}
 	for _, p := range distinct(g, "prompt", c.Prompts, func(p runtime.Prompt) string { return p.Name }) {
 		m := model.NewPrompt(p)
@@ -102,60 +122,103 @@ func (g *generator) model(c *introspect.Catalog) (*model.Package, error) {
 		pkg.Prompts = append(pkg.Prompts, m)
 		g.out.Prompts++
 	}
-	return pkg, errors.Join(append(errs, g.settings.unused())...)
+	return pkg, errors.Join(append(g.errs, g.settings.unused())...)
 }
 
-func (g *generator) tools(listing []runtime.Tool) (tools []*model.Tool, errs []error) {
-	unclaimed := maps.Clone(g.Outputs)
-	listing = slices.DeleteFunc(listing, func(t runtime.Tool) bool {
-		delete(unclaimed, t.Name)
-		return !g.settings.keeps(t.Name)
-	})
-	byName, trimmed := map[string]*model.Tool{}, false
-	for _, definition := range distinct(g, "tool", listing, func(t runtime.Tool) string { return t.Name }) {
-		t, remarks := model.NewTool(definition, g.Outputs[definition.Name], g.settings)
-		if label, ok := strings.CutPrefix(t.ID, g.Config.TrimPrefix); ok && strings.Trim(label, "_-./: ") != "" {
+func (g *generator) tools(listing []runtime.Tool) []*model.Tool {
+	kept := slices.DeleteFunc(slices.Clone(listing), func(t runtime.Tool) bool { return !g.settings.keeps(t) })
+	var tools []*model.Tool
+	for _, definition := range distinct(g, "tool", kept, func(t runtime.Tool) string { return t.Name }) {
+		selector, err := g.settings.selector(definition)
+		if err != nil {
+			g.errs = append(g.errs, err)
+		}
+		t, remarks := model.NewTool(definition, selector, g.settings)
+		tools = append(tools, t)
+		for _, r := range remarks {
+			g.remark(r)
+		}
+	}
+	return tools
+}
+
+func (g *generator) trimPrefix(tools []*model.Tool) {
+	prefix := g.Config.TrimPrefix
+	trimmed := false
+	for _, t := range tools {
+		label, hasPrefix := strings.CutPrefix(t.ID, prefix)
+		if hasPrefix && strings.Trim(label, "_-./: ") != "" {
 			t.Label, trimmed = label, true
 		}
-		t.Rename = g.settings.choice(t.ID)
-		tools, byName[t.ID] = append(tools, t), t
-		for _, r := range remarks {
-			g.out.Diagnostics = append(g.out.Diagnostics, Diagnostic{Notice: r.Notice, Kind: "tool", Name: t.ID, Pointer: r.Pointer, Message: r.Message})
-		}
 	}
-	if g.Config.TrimPrefix != "" && !trimmed && len(tools) > 0 {
-		errs = append(errs, fmt.Errorf("%s: no tool's name starts with the prefix to trim, %q; mcpgen inspect lists their names",
-			cmp.Or(g.Config.TrimPrefixWhere, "--trim-prefix"), g.Config.TrimPrefix))
+	if prefix != "" && !trimmed && len(tools) > 0 {
+		g.failf("%s: no tool's name starts with the prefix to trim, %q; mcpgen inspect lists their names",
+			cmp.Or(g.Config.TrimPrefixWhere, "--trim-prefix"), prefix)
 	}
-	for _, name := range slices.Sorted(maps.Keys(unclaimed)) {
-		g.out.Diagnostics = append(g.out.Diagnostics, Diagnostic{
-			Notice: true, Kind: "tool", Name: name, Message: "outputs.json has its schema, but the server does not list it. You can delete it there.",
-		})
-	}
-	for _, p := range g.Config.Paginate {
-		if t := byName[p.Tool]; t == nil {
-			errs = append(errs, fmt.Errorf("%s: no tool %q is generated; mcpgen inspect lists their names", p.Where, p.Tool))
-		} else if err := t.Paginate(p.Argument, p.Next, p.Items, p.More); err != nil {
-			errs = append(errs, fmt.Errorf("%s: cannot paginate tool %q: %w", p.Where, p.Tool, err))
-		}
-	}
-	return tools, errs
 }
 
-// summarise notes what was generated, in the output and for the next run.
-func (g *generator) summarise(pkg *model.Package, locked *lock.Lock) {
-	for _, t := range pkg.Tools {
-		tool := Tool{Name: t.ID, Method: t.Name, Params: t.Params.Name, Result: t.ResultName}
-		if t.Output != nil {
-			tool.Output = t.OutputName
-		}
-		g.out.Tools = append(g.out.Tools, tool)
+// noteUnlisted reports each learned schema that belongs to no tool or operation of the server.
+func (g *generator) noteUnlisted(pkg *model.Package, listing []runtime.Tool) {
+	unlisted := maps.Clone(g.Outputs)
+	for _, t := range pkg.Callables() {
+		delete(unlisted, t.ID)
 	}
-	current := slices.Sorted(slices.Values(each(pkg.Resources, func(m *model.Method) string { return m.Name })))
-	for _, name := range locked.Resources {
-		if _, found := slices.BinarySearch(current, name); !found {
-			g.out.RemovedResources = append(g.out.RemovedResources, name)
+	for _, t := range listing {
+		if len(unlisted) == 0 {
+			return
+		}
+		delete(unlisted, t.Name)
+		// Operations that the settings leave out are still the server's.
+		for _, op := range slices.Concat(g.Config.Operations(t), Config{}.Operations(t)) {
+			delete(unlisted, op.Key)
 		}
 	}
-	locked.Resources, locked.Flags = current, g.Flags
+	for _, key := range slices.Sorted(maps.Keys(unlisted)) {
+		g.remark(model.Remark{
+			Notice: true, Subject: key,
+			Message: "outputs.json has its schema, but the server does not list it. You can delete it there.",
+		})
+	}
+}
+
+func (g *generator) paginate(pkg *model.Package) {
+	byKey := map[string]*model.Tool{}
+	for _, t := range pkg.Callables() {
+		byKey[t.ID] = t
+	}
+	for _, p := range g.Config.Paginate {
+		t := byKey[p.Tool]
+		if t == nil {
+			g.failf("%s: no tool %q is generated; mcpgen inspect lists their names, and an operation is TOOL:VALUE",
+				p.Where, p.Tool)
+			continue
+		}
+		pages := model.Pages{Argument: p.Argument, Next: p.Next, Items: p.Items, More: p.More, First: p.First}
+		if err := t.Paginate(pages, g.Config.BoundTypes); err != nil {
+			g.failf("%s: cannot paginate tool %q: %w", p.Where, p.Tool, err)
+		}
+	}
+}
+
+func (g *generator) resources(c *introspect.Catalog) []*model.Method {
+	var methods []*model.Method
+	for _, r := range distinct(g, "resource", c.Resources, func(r runtime.Resource) string { return r.URI }) {
+		methods = append(methods, model.NewResource(r))
+		g.out.Resources++
+	}
+	template := func(r runtime.ResourceTemplate) string { return r.URITemplate }
+	for _, r := range distinct(g, "resource template", c.ResourceTemplates, template) {
+		m, err := model.NewResourceTemplate(r)
+		if err != nil {
+			g.warn("resource template", r.URITemplate,
+				err.Error()+", so it has no method. Correct it on the server, or use Session.ReadResource.")
+			continue
+		}
+		methods = append(methods, m)
+		g.out.ResourceTemplates++
+	}
+	for _, m := range methods {
+		m.Rename = cmp.Or(g.settings.choice("resource:"+m.ID), g.settings.choice("resource:"+m.Label))
+	}
+	return methods
 }

@@ -1,6 +1,7 @@
 package codegen
 
 import (
+	"encoding/json"
 	"errors"
 	"fmt"
 	"go/token"
@@ -10,12 +11,16 @@ import (
 	"strings"
 
 	"github.com/mcpgen/mcpgen/codegen/internal/model"
+	"github.com/mcpgen/mcpgen/runtime"
 )
 
 // settings answers the model's questions from a Config, and notes which entries were of use.
 type settings struct {
 	include, exclude []*glob
 	members, outputs []*binding
+	selectors        []*selector
+	readOnly         bool
+	learned          map[string]json.RawMessage
 	renames          map[string]*rename
 	renameOrder      []*rename
 }
@@ -30,20 +35,27 @@ type binding struct {
 	goType GoType
 }
 
+type selector struct {
+	glob
+	argument string
+}
+
 type rename struct {
 	Rename
 	used bool
 }
 
 func newSettings(c Config) (*settings, error) {
-	s := &settings{renames: map[string]*rename{}}
+	s := &settings{renames: map[string]*rename{}, readOnly: c.ReadOnly}
 	var errs []error
 	if !token.IsIdentifier(c.Package) || c.Package == "_" || c.Package == "main" {
-		errs = append(errs, fmt.Errorf("%q cannot be the name of a Go package that others import; choose one with --package", c.Package))
+		errs = append(errs, fmt.Errorf(
+			"%q cannot be the name of a Go package that others import; choose one with --package", c.Package))
 	}
 	newGlob := func(p Pattern) *glob {
 		if _, err := path.Match(flat(p.Glob), ""); err != nil {
-			errs = append(errs, fmt.Errorf("%s: %q is not a valid pattern; write a literal [ or \\ with a \\ before it", p.Where, p.Glob))
+			errs = append(errs, fmt.Errorf(
+				`%s: %q is not a valid pattern; write a literal [ or \ with a \ before it`, p.Where, p.Glob))
 		}
 		return &glob{Pattern: p}
 	}
@@ -56,9 +68,13 @@ func newSettings(c Config) (*settings, error) {
 	}
 	s.include, s.exclude = each(c.Include, newGlob), each(c.Exclude, newGlob)
 	s.members, s.outputs = each(c.Bindings, newBinding), each(c.OutputBindings, newBinding)
+	s.selectors = each(c.Selectors, func(named Selector) *selector {
+		return &selector{*newGlob(Pattern{named.Glob, named.Where}), named.Argument}
+	})
 	for _, r := range c.Renames {
 		if first := s.renames[r.Target]; first != nil {
-			errs = append(errs, fmt.Errorf("%s: %q is already renamed at %s; keep one", r.Where, r.Target, first.Where))
+			errs = append(errs, fmt.Errorf(
+				"%s: %q is already renamed at %s; keep one", r.Where, r.Target, first.Where))
 		}
 		s.renames[r.Target] = &rename{Rename: r}
 		s.renameOrder = append(s.renameOrder, s.renames[r.Target])
@@ -92,15 +108,24 @@ func matchAny(globs []*glob, text string) (matched bool) {
 	return matched
 }
 
-// Includes reports whether the filters keep a tool.
+// Includes reports whether Include and Exclude keep a tool.
 func (c Config) Includes(tool string) bool {
-	s, _ := newSettings(Config{Include: c.Include, Exclude: c.Exclude}) // a bad pattern matches nothing
+	c.ReadOnly = false
+	return c.Keeps(runtime.Tool{Name: tool})
+}
+
+// Keeps reports whether Include, Exclude and ReadOnly keep a tool.
+func (c Config) Keeps(tool runtime.Tool) bool {
+	// A bad pattern matches nothing.
+	s, _ := newSettings(Config{Include: c.Include, Exclude: c.Exclude, ReadOnly: c.ReadOnly})
 	return s.keeps(tool)
 }
 
-func (s *settings) keeps(tool string) bool {
-	included, excluded := matchAny(s.include, tool), matchAny(s.exclude, tool)
-	return (included || len(s.include) == 0) && !excluded
+func (s *settings) keeps(tool runtime.Tool) bool {
+	included := matchAny(s.include, tool.Name) || len(s.include) == 0
+	excluded := matchAny(s.exclude, tool.Name)
+	mayWrite := s.readOnly && !tool.ReadOnly()
+	return included && !excluded && !mayWrite
 }
 
 func (s *settings) choice(target string) model.Choice {
@@ -118,7 +143,9 @@ func (s *settings) TypeName(path string) model.Choice { return s.choice("type:" 
 
 func (s *settings) MemberType(path string) (GoType, bool) { return bound(s.members, path) }
 
-func (s *settings) OutputType(tool string) (GoType, bool) { return bound(s.outputs, tool) }
+func (s *settings) OutputType(key string) (GoType, bool) { return bound(s.outputs, key) }
+
+func (s *settings) Learned(key string) json.RawMessage { return s.learned[key] }
 
 func bound(bindings []*binding, text string) (goType GoType, found bool) {
 	for _, b := range bindings {
@@ -152,14 +179,20 @@ func (s *settings) unused() error {
 		report(g, "tool; mcpgen inspect lists their names")
 	}
 	for _, b := range s.outputs {
-		report(&b.glob, "tool that is generated; mcpgen inspect lists their names")
+		report(&b.glob, "tool or operation that is generated; mcpgen inspect lists their names")
+	}
+	for _, named := range s.selectors {
+		if named.Glob != "*" { // which stands for "operations: false", and is right for any server
+			report(&named.glob, "tool that is generated; mcpgen inspect lists their names")
+		}
 	}
 	for _, b := range s.members {
 		report(&b.glob, `member; write the server's names as TOOL.MEMBER, such as "*.issue_number"`)
 	}
 	for _, r := range s.renameOrder {
 		if !r.used {
-			errs = append(errs, fmt.Errorf("%s: there is no %q to rename; write the server's names as TOOL, TOOL.MEMBER, type:TOOL.MEMBER, prompt:NAME or resource:NAME", r.Where, r.Target))
+			errs = append(errs, fmt.Errorf("%s: there is no %q to rename; write the server's names as "+
+				"TOOL, TOOL:OPERATION, TOOL.MEMBER, type:TOOL.MEMBER, prompt:NAME or resource:NAME", r.Where, r.Target))
 		}
 	}
 	return errors.Join(errs...)

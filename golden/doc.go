@@ -6,6 +6,7 @@
 //	outputs.json    learned schemas by tool, if any
 //	previous.json   an earlier catalogue, whose lock the run starts from
 //	*.go            the user's files in the package; one declares Check(*testing.T)
+//	types.go        among those, the types that a pagination looks into; it imports nothing
 //	want/*          the expected diagnostics and files
 //
 // Every case is compiled, and its Check calls the client against a

@@ -5,7 +5,11 @@ import (
 	"encoding/json"
 	"flag"
 	"fmt"
+	"go/ast"
 	"go/format"
+	"go/parser"
+	"go/token"
+	"go/types"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -68,6 +72,11 @@ func (c *goldenCase) generate() (err error) {
 		}
 	}
 	in.Flags.Package = in.Config.Package
+	if source := c.file("types.go"); source != nil {
+		if in.Config.BoundTypes, err = declaredTypes(source); err != nil {
+			return err
+		}
+	}
 	for _, name := range []string{"previous.json", "catalog.json"} {
 		if c.file(name) == nil {
 			continue
@@ -88,6 +97,20 @@ func (c *goldenCase) generate() (err error) {
 		return fmt.Errorf("generating again from the new lock changes the output:\n%s", diff)
 	}
 	return nil
+}
+
+func declaredTypes(source []byte) (map[codegen.GoType]types.Type, error) {
+	files := token.NewFileSet()
+	file, err := parser.ParseFile(files, "types.go", source, 0)
+	if err != nil {
+		return nil, err
+	}
+	pkg, err := new(types.Config).Check("client", files, []*ast.File{file}, nil)
+	declared := map[codegen.GoType]types.Type{}
+	for _, name := range pkg.Scope().Names() {
+		declared[codegen.GoType{Name: name}] = pkg.Scope().Lookup(name).Type()
+	}
+	return declared, err
 }
 
 var alwaysShown = regexp.MustCompile(`^(tools|resources|prompts)(_\d+)?\.go$`)
@@ -172,7 +195,7 @@ func TestCalls(t *testing.T) {
 // TestVet covers the cases that vet has opinions about. It cannot see through an overlay.
 func TestVet(t *testing.T) {
 	for _, c := range generateAll(t) {
-		if !slices.Contains([]string{"fake", "hostile", "names", "paginate"}, c.name) {
+		if !slices.Contains([]string{"fake", "hostile", "names", "operations", "paginate"}, c.name) {
 			continue
 		}
 		args, dir := []string{"vet"}, t.TempDir()
@@ -181,6 +204,10 @@ func TestVet(t *testing.T) {
 				args = append(args, filepath.Join(dir, f.Name))
 				writeFile(t, filepath.Join(dir, f.Name), f.Content)
 			}
+		}
+		if source := c.file("types.go"); source != nil {
+			args = append(args, filepath.Join(dir, "types.go"))
+			writeFile(t, filepath.Join(dir, "types.go"), source)
 		}
 		goCommand(t, args...)
 	}

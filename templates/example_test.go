@@ -10,17 +10,17 @@ import (
 
 func ExampleClient() {
 	var source strings.Builder
-	if err := templates.Client(&source, templates.Data{Package: "books", Doc: "// Package books sells books."}); err != nil {
+	data := templates.Data{Package: "books", Doc: "// Package books sells books.", Prompts: true}
+	if err := templates.Client(&source, data); err != nil {
 		log.Fatal(err)
 	}
 	for line := range strings.Lines(source.String()) {
-		if strings.HasPrefix(line, "package ") || strings.HasPrefix(line, "type ") {
+		if strings.HasPrefix(line, "package ") || strings.Contains(line, "Client struct") {
 			fmt.Print(line)
 		}
 	}
 	// Output:
 	// package books
 	// type Client struct {
-	// type ResourceClient struct{ caller runtime.Caller }
 	// type PromptClient struct{ caller runtime.Caller }
 }

@@ -8,15 +8,20 @@
 #
 # include: ["issue_*"]                 # keep only these tools
 # exclude: ["*_delete"]
+# read_only: true                      # keep only the tools marked read-only
 # trim_prefix: github_                 # dropped from Go names
 # fake: true                           # a typed Fake, for tests
+#
+# operations:                          # a method for each value of an enum argument
+#   search: kind                       # method, action and operation are found unasked
+#   "admin_*": false
 #
 # rename:
 #   issue_read: ReadIssue              # a tool
 #   issue_read.repo: Repository        # a field
 #
 # bind:                                # Go types of your choice, for fields
-#   "*.issue_number": int64
+#   "*.milestone": int64
 #
 # bind_output:                         # and for a tool's whole output
 #   issue_read: example.com/app/model.Issue

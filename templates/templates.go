@@ -1,4 +1,6 @@
 // Package templates holds the text of the generated files whose shape no schema drives.
+//
+// This package is unstable: it serves the generator, and its API may change in any release.
 package templates
 
 import (
@@ -18,8 +20,12 @@ var (
 type Data struct {
 	// Package is the package's name.
 	Package string
-	// Doc is the start of the package's comment, as comment lines.
+	// Doc is the package's comment, as comment lines.
 	Doc string
+	// Resources and Prompts say whether the server has any.
+	Resources, Prompts bool
+	// ProtocolVersion, if set, is a Go string literal: the revision that Connect asks for.
+	ProtocolVersion string
 }
 
 // Client writes the package comment, the Client type and its fixed methods.

@@ -2,8 +2,8 @@
 
 // Package books is a typed client for the MCP server "bookshop".
 //
-// [Connect] starts a session. Each tool is then a method of [Client], each
-// resource one of [ResourceClient], and each prompt one of [PromptClient].
+// [Connect] starts a session. Each tool is then a method of [Client]. Each resource is one
+// of [ResourceClient]. Each prompt is one of [PromptClient].
 package books
 
 import (
@@ -29,6 +29,7 @@ var _ = codec.Register(describer.describe)
 type Client struct {
 	// Resources reads the server's resources.
 	Resources ResourceClient
+
 	// Prompts gets the server's prompts.
 	Prompts PromptClient
 

@@ -20,7 +20,8 @@ type Fake struct {
 	Search    func(ctx context.Context, params SearchParams) (*SearchResult, error)
 
 	Resources FakeResources
-	Prompts   FakePrompts
+
+	Prompts FakePrompts
 }
 
 // FakeResources holds the resources of a [Fake].

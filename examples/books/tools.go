@@ -40,19 +40,19 @@ func (c *Client) ListBooks(ctx context.Context, params ListBooksParams, opts ...
 }
 
 // ListBooksAll yields the items of every page of [Client.ListBooks], from the page that
-// params asks for. It ends after an error.
+// params asks for. If it cannot reach the last page, it ends with an error.
 func (c *Client) ListBooksAll(ctx context.Context, params ListBooksParams, opts ...runtime.CallOption) iter.Seq2[Book, error] {
 	var first string
 	if params.Cursor != nil {
 		first = *params.Cursor
 	}
-	return typed.Paginate(first, func(cursor string) (page typed.Page[Book, string], err error) {
+	return typed.FollowCursor(first, func(cursor string) (page typed.Page[Book, string], err error) {
 		params := params
 		if cursor != first {
 			params.Cursor = &cursor
 		}
 		res, err := c.ListBooks(ctx, params, opts...)
-		if res == nil {
+		if err != nil {
 			return page, err
 		}
 		page.Items = res.Output.Items

@@ -4,17 +4,17 @@ package books
 
 import "github.com/mcpgen/mcpgen/runtime/codec"
 
-const definitionOfListBooks = `{"name":"list_books","description":"Lists the shelf, three books at a time.","inputSchema":{"type":"object","properties":{"cursor":{"type":"string","description":"The next_cursor of the page before."}}},"outputSchema":{"type":"object","properties":{"items":{"type":"array","items":{"$ref":"#/$defs/Book"}},"next_cursor":{"type":"string","description":"Absent on the last page."}},"required":["items"],"$defs":{"Genre":{"type":"string","enum":["computing","fiction","science"]},"Book":{"type":"object","properties":{"id":{"type":"string"},"title":{"type":"string"},"author":{"type":"string"},"genre":{"$ref":"#/$defs/Genre"},"year":{"type":"integer","description":"The year of the first edition."},"stock":{"type":"integer","description":"Copies on the shelf."}},"required":["id","title","author","genre","year","stock"]}}},"annotations":{"readOnlyHint":true}}`
-
-func (r *ListBooksResult) output() codec.Output {
-	return codec.Output{Slot: codec.SlotOf(&r.Output)}
-}
-
 func (*ListBooksParams) describe(d *codec.Description) { d.Arguments() }
 
 func (v ListBooksParams) MarshalJSON() ([]byte, error) { return codec.Encode(&v) }
 
 func (v *ListBooksParams) UnmarshalJSON(data []byte) error { return codec.Decode(data, v) }
+
+const definitionOfListBooks = `{"name":"list_books","description":"Lists the shelf, three books at a time.","inputSchema":{"properties":{"cursor":{"description":"The next_cursor of the page before.","type":"string"}},"type":"object"},"outputSchema":{"$defs":{"Book":{"properties":{"author":{"type":"string"},"genre":{"$ref":"#/$defs/Genre"},"id":{"type":"string"},"stock":{"description":"Copies on the shelf.","type":"integer"},"title":{"type":"string"},"year":{"description":"The year of the first edition.","type":"integer"}},"required":["id","title","author","genre","year","stock"],"type":"object"},"Genre":{"enum":["computing","fiction","science"],"type":"string"}},"properties":{"items":{"items":{"$ref":"#/$defs/Book"},"type":"array"},"next_cursor":{"description":"Absent on the last page.","type":"string"}},"required":["items"],"type":"object"},"annotations":{"readOnlyHint":true}}`
+
+func (r *ListBooksResult) output() codec.Output {
+	return codec.Output{Slot: codec.SlotOf(&r.Output)}
+}
 
 func (*ListBooksOutput) describe(*codec.Description) {}
 
@@ -30,25 +30,25 @@ func (v *Book) UnmarshalJSON(data []byte) error { return codec.Decode(data, v) }
 
 func (*Genre) describe(*codec.Description) {}
 
-const definitionOfOrder = `{"name":"order","description":"Orders copies of a book from its publisher.","inputSchema":{"type":"object","properties":{"id":{"type":"string"},"copies":{"type":"integer","minimum":1}},"required":["id","copies"]},"annotations":{"destructiveHint":false}}`
-
 func (*OrderParams) describe(d *codec.Description) { d.Arguments() }
 
 func (v OrderParams) MarshalJSON() ([]byte, error) { return codec.Encode(&v) }
 
 func (v *OrderParams) UnmarshalJSON(data []byte) error { return codec.Decode(data, v) }
 
-const definitionOfSearch = `{"name":"search","description":"Finds books by title or author.","inputSchema":{"type":"object","properties":{"query":{"type":"string","description":"Words to find."},"genre":{"$ref":"#/$defs/Genre"},"limit":{"type":"integer","description":"Most books to return.","minimum":1,"default":10}},"required":["query"],"$defs":{"Genre":{"type":"string","enum":["computing","fiction","science"]}}},"outputSchema":{"type":"object","properties":{"items":{"type":"array","items":{"$ref":"#/$defs/Book"}}},"required":["items"],"$defs":{"Genre":{"type":"string","enum":["computing","fiction","science"]},"Book":{"type":"object","properties":{"id":{"type":"string"},"title":{"type":"string"},"author":{"type":"string"},"genre":{"$ref":"#/$defs/Genre"},"year":{"type":"integer","description":"The year of the first edition."},"stock":{"type":"integer","description":"Copies on the shelf."}},"required":["id","title","author","genre","year","stock"]}}},"annotations":{"readOnlyHint":true}}`
-
-func (r *SearchResult) output() codec.Output {
-	return codec.Output{Slot: codec.SlotOf(&r.Output)}
-}
+const definitionOfOrder = `{"name":"order","description":"Orders copies of a book from its publisher.","inputSchema":{"properties":{"copies":{"minimum":1,"type":"integer"},"id":{"type":"string"}},"required":["id","copies"],"type":"object"},"annotations":{"destructiveHint":false}}`
 
 func (*SearchParams) describe(d *codec.Description) { d.Arguments() }
 
 func (v SearchParams) MarshalJSON() ([]byte, error) { return codec.Encode(&v) }
 
 func (v *SearchParams) UnmarshalJSON(data []byte) error { return codec.Decode(data, v) }
+
+const definitionOfSearch = `{"name":"search","description":"Finds books by title or author.","inputSchema":{"$defs":{"Genre":{"enum":["computing","fiction","science"],"type":"string"}},"properties":{"genre":{"$ref":"#/$defs/Genre"},"limit":{"default":10,"description":"Most books to return.","minimum":1,"type":"integer"},"query":{"description":"Words to find.","type":"string"}},"required":["query"],"type":"object"},"outputSchema":{"$defs":{"Book":{"properties":{"author":{"type":"string"},"genre":{"$ref":"#/$defs/Genre"},"id":{"type":"string"},"stock":{"description":"Copies on the shelf.","type":"integer"},"title":{"type":"string"},"year":{"description":"The year of the first edition.","type":"integer"}},"required":["id","title","author","genre","year","stock"],"type":"object"},"Genre":{"enum":["computing","fiction","science"],"type":"string"}},"properties":{"items":{"items":{"$ref":"#/$defs/Book"},"type":"array"}},"required":["items"],"type":"object"},"annotations":{"readOnlyHint":true}}`
+
+func (r *SearchResult) output() codec.Output {
+	return codec.Output{Slot: codec.SlotOf(&r.Output)}
+}
 
 func (*SearchOutput) describe(*codec.Description) {}
 

@@ -2,6 +2,7 @@ package schema
 
 import (
 	"encoding/json"
+	"strconv"
 	"strings"
 
 	"github.com/mcpgen/mcpgen/runtime/codec"
@@ -31,7 +32,7 @@ func canonicalNumber(n json.Number) json.Number {
 	if f == 0 {
 		return "0"
 	}
-	text, _ := codec.Append(nil, f)
+	text, _ := json.Marshal(f) // f is finite
 	return json.Number(text)
 }
 
@@ -39,7 +40,6 @@ func isInteger(n json.Number) bool { return !strings.ContainsAny(string(n), ".eE
 
 // Rounds reports whether a literal is an integer that would not come back from a float64.
 func Rounds(literal string) bool {
-	n := json.Number(literal)
-	_, err := n.Int64()
-	return err == nil && canonicalNumber(n+".0") != n
+	n, err := strconv.ParseInt(literal, 10, 64)
+	return err == nil && strconv.FormatFloat(float64(n), 'f', 0, 64) != literal
 }

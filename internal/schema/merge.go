@@ -187,13 +187,18 @@ func (a alternative) def(keywords ...string) string {
 	return ""
 }
 
-func (a alternative) format() string {
+// format returns the format that changes the Go type of a value of the given kind, or "".
+func (a alternative) format(kind Kind) string {
 	for _, n := range a.atoms {
-		switch format := n.Text("format"); {
-		case n.Text("contentEncoding") == Base64 || format == "byte" || format == Base64:
+		format := n.Text("format")
+		isBase64 := n.Text("contentEncoding") == Base64 || format == "byte" || format == Base64
+		switch {
+		case kind == String && isBase64:
 			return Base64
-		case format == DateTime:
+		case kind == String && format == DateTime:
 			return DateTime
+		case (kind == Integer || kind == Number) && format == Uint64:
+			return Uint64
 		}
 	}
 	return ""
@@ -215,8 +220,9 @@ func (s *scalar) join(kind Kind, a alternative, values []EnumValue) {
 	own := Form{Kind: kind, Label: a.label, Const: a.isConst(values)}
 	if len(values) > 0 {
 		own.Def = a.def(valueKeywords...)
-	} else if s.open = true; kind == String {
-		own.Format = a.format()
+	} else {
+		s.open = true
+		own.Format = a.format(kind)
 	}
 	if s.form == nil {
 		s.form, s.listed = &own, map[string]bool{}

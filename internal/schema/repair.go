@@ -118,13 +118,26 @@ func (p *parser) respell(n *Node, served map[string]any) {
 			p.loosened = true
 		}
 	}
-	// Zod writes undefined as {"not": {}}.
-	if not, ok := served["not"].(map[string]any); ok && len(not) == 0 || served["not"] == true {
+	if allowsAnything(served["not"]) { // as Zod writes undefined
 		n.never = true
 	}
 	if (served["nullable"] == true || served["x-nullable"] == true) && !n.onlyNull() {
 		p.allowNull(n)
 	}
+}
+
+// allowsAnything reports whether a served schema is true, or has nothing but annotations.
+func allowsAnything(served any) bool {
+	keywords, isObject := served.(map[string]any)
+	if !isObject {
+		return served == true
+	}
+	for keyword := range keywords {
+		if !slices.Contains(annotationKeywords, keyword) {
+			return false
+		}
+	}
+	return true
 }
 
 // requireFlagged moves draft 3's "required": true from the properties to their object.

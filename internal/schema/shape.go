@@ -1,6 +1,9 @@
 package schema
 
-import "slices"
+import (
+	"slices"
+	"strings"
+)
 
 // A Schema is what holds for one value: all of several nodes. Its zero value is not usable.
 type Schema struct {
@@ -48,10 +51,11 @@ func (k Kind) String() string {
 	return [...]string{"string", "boolean", "integer", "number", "array", "object"}[k]
 }
 
-// The formats that change a string's Go type.
+// The formats that change a value's Go type.
 const (
 	DateTime = "date-time"
 	Base64   = "base64"
+	Uint64   = "uint64"
 )
 
 // A Form is one kind of value that a shape allows.
@@ -70,7 +74,7 @@ type Form struct {
 	Suggested bool
 	// Const says that the one value in Enum comes from const, or is a boolean.
 	Const bool
-	// Format is [DateTime], [Base64] or "".
+	// Format is [DateTime] or [Base64] for a string, [Uint64] for a number, or "".
 	Format string
 
 	// Members are an object's, sorted by name.
@@ -106,6 +110,25 @@ type Member struct {
 	Required bool
 	// Undescribed marks a member that only "required" names.
 	Undescribed bool
+}
+
+// Member returns the member of an object that has the given name.
+func (f *Form) Member(name string) (Member, bool) {
+	i, found := slices.BinarySearchFunc(f.Members, name, func(m Member, name string) int {
+		return strings.Compare(m.Name, name)
+	})
+	if !found {
+		return Member{}, false
+	}
+	return f.Members[i], true
+}
+
+// Only returns the shape's form if it has just one, or else nil.
+func (s *Shape) Only() *Form {
+	if len(s.Forms) != 1 {
+		return nil
+	}
+	return s.Forms[0]
 }
 
 // Never reports whether no value is allowed.
@@ -173,6 +196,18 @@ func (s Schema) Keyword(keyword string) (value any, ok bool) {
 		}
 	}
 	return nil, false
+}
+
+// Cases returns s narrowed to each branch of its own unions in turn. That tells more than
+// [Schema.Shape], which makes one form of branches that only say which members go together.
+func (s Schema) Cases() []Schema {
+	var cases []Schema
+	for _, n := range s.Nodes() {
+		for _, branch := range slices.Concat(n.list("oneOf"), n.list("anyOf")) {
+			cases = append(cases, s.doc.schemaOf(append(slices.Clip(s.nodes), branch)...))
+		}
+	}
+	return cases
 }
 
 // Shape works out the forms that a value can take.

@@ -71,7 +71,9 @@ func punctuate(lines []string) []string {
 	for i := 2; i+2 < len(lines); i++ {
 		first, _ := utf8.DecodeRuneInString(lines[i])
 		last, _ := utf8.DecodeLastRuneInString(lines[i])
-		if lines[i-1] == "" && lines[i+1] == "" && unicode.IsUpper(first) && (unicode.IsLetter(last) || unicode.IsDigit(last)) {
+		standsAlone := lines[i-1] == "" && lines[i+1] == ""
+		endsInWord := unicode.IsLetter(last) || unicode.IsDigit(last)
+		if standsAlone && unicode.IsUpper(first) && endsInWord {
 			lines[i] += "."
 		}
 	}

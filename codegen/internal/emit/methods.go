@@ -10,39 +10,43 @@ import (
 
 func contextParam() *jen.Statement { return jen.Id("ctx").Qual("context", "Context") }
 func optionsParam() *jen.Statement { return jen.Id("opts").Op("...").Add(rt("CallOption")) }
-func paramsParam(m *model.Method) *jen.Statement {
-	return jen.Id("params " + m.Params.Name)
-}
+
+func paramsParam(m *model.Method) *jen.Statement { return jen.Id("params").Id(m.Params.Name) }
 
 func returns(result jen.Code) *jen.Statement { return jen.Params(jen.Op("*").Add(result), jen.Error()) }
 
-// toolUnits returns a tool's parameters, result and method as one unit, then a unit for each other type.
+// These are the arguments that a method passes on.
+func passContext() *jen.Statement { return jen.Id("ctx") }
+func passCaller() *jen.Statement  { return jen.Id("c").Dot("caller") }
+func passOptions() *jen.Statement { return jen.Id("opts").Op("...") }
+
+// clientMethod starts a method of Client that takes the parameters of t.
+func clientMethod(name string, t *model.Tool) *jen.Statement {
+	return jen.Func().Params(jen.Id("c").Op("*").Id("Client")).Id(name).
+		Params(contextParam(), paramsParam(&t.Method), optionsParam())
+}
+
+func link(t *model.Tool) string { return "[Client." + t.Name + "]" }
+
+// toolUnits returns a tool's parameters, result and method as one unit, then a unit for each other
+// type, then the units of its operations.
 func toolUnits(t *model.Tool) []unit {
-	link := "[Client." + t.Name + "]"
-	own := typeUnit(t.Params, t.Params.Name+" holds the arguments of "+link+".", true)
-	result := []jen.Code{rt("ToolResult")}
-	if t.Output != nil {
-		result = append(result, doc("Output is the tool's structured result.").Id("Output").Id(t.OutputName).Tag(map[string]string{"json": "output"}))
+	own := typeUnit(t.Params, t.Params.Name+" holds the arguments of "+link(t)+".", true)
+	own.add(resultUnit(t))
+	own.add(methodUnit(t))
+	units := append([]unit{own}, typeUnits(t)...)
+	if t.Operations != nil {
+		units = append(units, operationParamsUnit(t))
 	}
-	own.api = append(own.api, doc(t.ResultName+" is the reply to "+link+".").Type().Id(t.ResultName).Struct(result...))
-	if t.Output != nil {
-		opening := t.OutputName + " is the structured result of " + link + "."
-		if d := t.Output.Decl; d != nil && d.Root {
-			own.add(typeUnit(d, opening, false))
-		} else {
-			own.api = append(own.api, doc(opening).Type().Id(t.OutputName).Op("=").Add(goType(t.Output)))
-		}
+	for _, op := range t.Operations {
+		units = append(units, operationUnit(op))
+		units = append(units, typeUnits(op)...)
 	}
-	empty := jen.New(jen.Id(t.ResultName))
-	own.api = append(own.api, doc(paragraphs(fmt.Sprintf("%s calls the %s tool.", t.Name, quote(t.ID)), t.Doc)...).
-		Func().Id("(c *Client) "+t.Name).Params(contextParam(), paramsParam(&t.Method), optionsParam()).Add(returns(jen.Id(t.ResultName))).
-		Block(jen.Return(typed("Call").Call(jen.Id("ctx, c.caller"), jen.Id(t.Constant), jen.Id("params"), empty, outputFunc(t), jen.Id("opts...")))))
-	if t.Pager != nil {
-		own.api = append(own.api, pager(t))
-	}
-	own.codec = append(toolCodecs(t), own.codec...)
-	own.lines += methodLines + docLines(t.Doc)
-	units := []unit{own}
+	return units
+}
+
+func typeUnits(t *model.Tool) []unit {
+	var units []unit
 	for _, d := range t.Decls {
 		if !d.Root {
 			units = append(units, typeUnit(d, origin(d, &t.Method), false))
@@ -51,45 +55,80 @@ func toolUnits(t *model.Tool) []unit {
 	return units
 }
 
+func resultUnit(t *model.Tool) unit {
+	u := unit{
+		api:   []part{func() []jen.Code { return []jen.Code{resultType(t)} }},
+		codec: []part{func() []jen.Code { return toolCodecs(t) }},
+	}
+	if t.Output == nil {
+		return u
+	}
+	opening := outputOpening(t)
+	if d := t.Output.Decl; d != nil && d.Root {
+		u.add(typeUnit(d, opening, false))
+	} else {
+		u.add(apiUnit(0, func() jen.Code { return alias(opening, t.OutputName, goType(t.Output)) }))
+	}
+	return u
+}
+
+func resultOpening(t *model.Tool) string { return t.ResultName + " is the reply to " + link(t) + "." }
+
+func outputOpening(t *model.Tool) string {
+	if t.OutputLearned {
+		return t.OutputName + " is the result of " + link(t) + ", " + asLearned
+	}
+	return t.OutputName + " is the structured result of " + link(t) + "."
+}
+
+func alias(comment, name string, target jen.Code) jen.Code {
+	return doc(comment).Type().Id(name).Op("=").Add(target)
+}
+
+func resultType(t *model.Tool) jen.Code {
+	fields := []jen.Code{rt("ToolResult")}
+	if t.Output != nil {
+		output := doc("Output is the tool's structured result.").Id("Output").Id(t.OutputName)
+		fields = append(fields, output.Tag(map[string]string{"json": "output"}))
+	}
+	return doc(resultOpening(t)).Type().Id(t.ResultName).Struct(fields...)
+}
+
+// methodUnit returns the method of a tool or operation, and its iterator.
+func methodUnit(t *model.Tool) unit {
+	u := apiUnit(methodLines+docLines(t.Doc), func() jen.Code {
+		opening, call := toolOpening(t), typedCall(t, t.Constant, jen.Id("params"))
+		if t.Of != nil {
+			opening, call = operationOpening(t), operationCall(t)
+		}
+		return doc(paragraphs(opening, t.Doc)...).
+			Add(clientMethod(t.Name, t)).Add(returns(jen.Id(t.ResultName))).Block(jen.Return(call))
+	})
+	if t.Pager != nil {
+		u.add(apiUnit(0, func() jen.Code { return pager(t) }))
+	}
+	return u
+}
+
+func toolOpening(t *model.Tool) string {
+	opening := fmt.Sprintf("%s calls the %s tool.", t.Name, quote(t.ID))
+	if t.Operations != nil {
+		opening += fmt.Sprintf(" Each value of %s also has a method of its own, such as %s.",
+			t.Selector.Name, link(t.Operations[0]))
+	}
+	return opening
+}
+
+func typedCall(t *model.Tool, constant string, params jen.Code) jen.Code {
+	empty := jen.New(jen.Id(t.ResultName))
+	return typed("Call").Call(passContext(), passCaller(), jen.Id(constant), params, empty, outputFunc(t), passOptions())
+}
+
 func outputFunc(t *model.Tool) jen.Code {
 	if t.Output == nil {
 		return jen.Nil()
 	}
-	return jen.Id("(*" + t.ResultName + ").output")
-}
-
-func resourceUnit(m *model.Method) unit {
-	if m.Params != nil {
-		opening := fmt.Sprintf("%s reads a resource by the template %s.", m.Name, quote(m.ID))
-		return argumentsUnit(m, "ResourceClient", opening, "ReadTemplate", "ResourceResult", "Template")
-	}
-	method := doc(paragraphs(fmt.Sprintf("%s reads the resource %s.", m.Name, quote(m.ID)), m.Doc)...).
-		Func().Id("(c ResourceClient) "+m.Name).Params(contextParam(), optionsParam()).Add(returns(rt("ResourceResult"))).
-		Block(jen.Return(jen.Id("c.caller.ReadResource").Call(jen.Id("ctx"), text(m.ID), jen.Id("opts..."))))
-	return unit{api: []jen.Code{method}, lines: methodLines + docLines(m.Doc)}
-}
-
-func promptUnit(m *model.Method) unit {
-	return argumentsUnit(m, "PromptClient", fmt.Sprintf("%s gets the %s prompt.", m.Name, quote(m.ID)), "CallPrompt", "PromptResult", "Prompt")
-}
-
-// argumentsUnit is the method of a prompt or template, with its parameters and
-// completions. The last three names are the runtime's.
-func argumentsUnit(m *model.Method, client, opening, function, result, requestField string) unit {
-	link := "[" + client + "." + m.Name + "]"
-	u := typeUnit(m.Params, m.Params.Name+" holds the arguments of "+link+".", true)
-	u.api = append(u.api, doc(paragraphs(opening, m.Doc)...).
-		Func().Id("(c "+client+") "+m.Name).Params(contextParam(), paramsParam(m), optionsParam()).Add(returns(rt(result))).
-		Block(jen.Return(typed(function).Call(jen.Id("ctx, c.caller"), text(m.ID), jen.Id("params, opts...")))))
-	for i, f := range m.Params.Fields {
-		name := m.Completers[i]
-		request := rt("CompleteRequest").Values(jen.Id(requestField+":").Add(text(m.ID)), jen.Id("Argument:").Add(text(f.Key)), jen.Id("Value: prefix"))
-		u.api = append(u.api, doc(fmt.Sprintf("%s suggests values of %s for %s, given what has been typed of it and the other arguments so far.", name, f.Name, link)).
-			Func().Id("(c "+client+") "+name).Params(contextParam(), jen.Id("prefix string"), paramsParam(m), optionsParam()).Add(returns(rt("Completion"))).
-			Block(jen.Id("req :=").Add(request), jen.Return(typed("CompleteArgument").Id("(ctx, c.caller, req, params, opts...)"))))
-	}
-	u.lines += methodLines*(1+len(m.Completers)) + docLines(m.Doc)
-	return u
+	return jen.Parens(jen.Op("*").Id(t.ResultName)).Dot("output")
 }
 
 // definitions returns the constants that name the tools, and the list of their definitions.
@@ -102,6 +141,14 @@ func definitions(tools []*model.Tool) []jen.Code {
 	if constants != nil {
 		decls = append(decls, doc("The server's names for its tools.").Const().Defs(constants...))
 	}
-	return append(decls, jen.Func().Id("toolDefinitions() []string").Block(
-		jen.Return(jen.Id("[]string").Custom(jen.Options{Open: "{", Close: "}", Separator: ",", Multi: true}, list...))))
+	all := jen.Index().String().Add(oneALine(list...))
+	return append(decls, jen.Func().Id("toolDefinitions").Params().Index().String().Block(jen.Return(all)))
 }
+
+// oneALine is the body of a composite literal, with each element on its own line.
+func oneALine(elements ...jen.Code) *jen.Statement {
+	return jen.Custom(jen.Options{Open: "{", Close: "}", Separator: ",", Multi: true}, elements...)
+}
+
+// keyed is an element of a composite literal.
+func keyed(field string, value jen.Code) jen.Code { return jen.Id(field).Op(":").Add(value) }

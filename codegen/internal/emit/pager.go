@@ -3,7 +3,6 @@ package emit
 import (
 	"fmt"
 	"strconv"
-	"strings"
 
 	"github.com/dave/jennifer/jen"
 
@@ -15,80 +14,109 @@ func pager(t *model.Tool) jen.Code {
 	p := t.Pager
 	cursor := baseType(p.Argument.Type)
 	page := typed("Page").Types(goType(p.Item), cursor)
-	argument := "params." + p.Argument.Name
+	fetch := jen.Func().Params(jen.Id("cursor").Add(cursor)).Params(jen.Id("page").Add(page), jen.Err().Error()).
+		Block(fetchPage(t)...)
 
-	start, assign := []jen.Code{jen.Id("first := " + argument)}, jen.Id(argument+" = cursor")
-	declareFirst := jen.Var().Id("first").Add(cursor)
-	if p.Next == nil && p.First != 0 {
-		declareFirst.Id("= " + strconv.Itoa(p.First))
+	walk := "FollowCursor"
+	if p.Next == nil && p.ByItems {
+		walk = "CountItems"
+	} else if p.Next == nil {
+		walk = "CountPages"
 	}
-	switch {
-	case p.Argument.Presence == model.ThreeState:
-		start = []jen.Code{declareFirst, jen.If(jen.Id("given, ok := " + argument + ".Get(); ok")).Block(jen.Id("first = given"))}
-		assign = jen.Id(argument + " =").Add(rt("Some")).Id("(cursor)")
-	case isPointer(held(p.Argument)):
-		start = []jen.Code{declareFirst, jen.If(jen.Id(argument + " != nil")).Block(jen.Id("first = *" + argument))}
-		assign = jen.Id(argument + " = &cursor")
-	}
-
-	fetch := []jen.Code{
-		jen.Id("params := params"),
-		jen.If(jen.Id("cursor != first")).Block(assign),
-		jen.Id("res, err := c." + t.Name + "(ctx, params, opts...)"),
-		jen.If(jen.Id("res == nil")).Block(jen.Return(jen.Id("page, err"))),
-		reach(t.Output, p.Items, func(value string) jen.Code { return jen.Id("page.Items = " + value) }),
-		next(t, cursor),
-	}
-	if p.More != nil {
-		fetch = append(fetch, reach(t.Output, p.More, func(value string) jen.Code {
-			return jen.If(jen.Id("!" + value)).Block(jen.Return(jen.Add(page).Values(jen.Id("Items: page.Items")), jen.Err()))
-		}))
-	}
-	fetch = append(fetch, jen.Return(jen.Id("page, err")))
-
-	return doc(fmt.Sprintf("%s yields the items of every page of [Client.%s], from the page that params asks for. It ends after an error.", p.Name, t.Name)).
-		Func().Id("(c *Client) "+p.Name).Params(contextParam(), paramsParam(&t.Method), optionsParam()).
-		Qual("iter", "Seq2").Types(goType(p.Item), jen.Error()).
-		Block(append(start, jen.Return(typed("Paginate").Call(jen.Id("first"),
-			jen.Func().Params(jen.Id("cursor").Add(cursor)).Params(jen.Id("page").Add(page), jen.Err().Error()).Block(fetch...))))...)
+	body := append(firstCursor(p), jen.Return(typed(walk).Call(jen.Id("first"), fetch)))
+	comment := fmt.Sprintf("%s yields the items of every page of %s, from the page that params asks for. "+
+		"If it cannot reach the last page, it ends with an error.", p.Name, link(t))
+	return doc(comment).Add(clientMethod(p.Name, t)).Qual("iter", "Seq2").Types(goType(p.Item), jen.Error()).Block(body...)
 }
 
-// next sets the cursor of the following page.
-func next(t *model.Tool, cursor jen.Code) jen.Code {
+func pageArgument(p *model.Pager) *jen.Statement { return jen.Id("params").Dot(p.Argument.Name) }
+
+// firstCursor declares first: what the caller asks for, or else where the server starts.
+func firstCursor(p *model.Pager) []jen.Code {
+	declare := jen.Var().Id("first").Add(baseType(p.Argument.Type))
+	if p.First != 0 {
+		declare.Op("=").Op(strconv.FormatInt(p.First, 10))
+	}
+	assign := func(value jen.Code) jen.Code { return jen.Id("first").Op("=").Add(value) }
+	switch {
+	case p.Argument.Presence == model.ThreeState:
+		get := jen.List(jen.Id("given"), jen.Id("ok")).Op(":=").Add(pageArgument(p)).Dot("Get").Call()
+		return []jen.Code{declare, jen.If(get, jen.Id("ok")).Block(assign(jen.Id("given")))}
+	case isPointer(held(p.Argument)):
+		return []jen.Code{declare, jen.If(pageArgument(p).Op("!=").Nil()).Block(assign(jen.Op("*").Add(pageArgument(p))))}
+	case p.First != 0:
+		return []jen.Code{declare, jen.If(pageArgument(p).Op("!=").Lit(0)).Block(assign(pageArgument(p)))}
+	}
+	return []jen.Code{jen.Id("first").Op(":=").Add(pageArgument(p))}
+}
+
+// fetchPage is the body of the function that gets the page at a cursor.
+func fetchPage(t *model.Tool) []jen.Code {
 	p := t.Pager
-	if p.Next != nil {
-		return reach(t.Output, p.Next, func(value string) jen.Code {
-			if p.Next[len(p.Next)-1].Type.Kind == p.Argument.Type.Kind {
-				return jen.Id("page.Next = " + value)
+	setArgument := pageArgument(p).Op("=").Add(fieldValue(p.Argument, jen.Id("cursor")))
+	canBeUnset := p.Argument.Presence == model.ThreeState || isPointer(held(p.Argument))
+	if p.Next != nil && canBeUnset { // the first call goes without
+		setArgument = jen.If(jen.Id("cursor").Op("!=").Id("first")).Block(setArgument)
+	}
+	set := func(field string, value jen.Code) jen.Code { return jen.Id("page").Dot(field).Op("=").Add(value) }
+	body := []jen.Code{
+		jen.Id("params").Op(":=").Id("params"),
+		setArgument,
+		jen.List(jen.Id("res"), jen.Err()).Op(":=").Id("c").Dot(t.Name).Call(passContext(), jen.Id("params"), passOptions()),
+		jen.If(jen.Err().Op("!=").Nil()).Block(jen.Return(jen.Id("page"), jen.Err())),
+		reach(t.Output, p.Items, func(value jen.Code) jen.Code { return set("Items", value) }),
+	}
+	if p.More != nil {
+		body = append(body, reach(t.Output, p.More, func(value jen.Code) jen.Code {
+			if p.More[len(p.More)-1].Type.Kind != model.Bool {
+				value = jen.Bool().Parens(value)
 			}
-			return jen.Id("page.Next =").Add(cursor).Parens(jen.Id(value))
-		})
+			return set("More", jen.New(value))
+		}))
 	}
-	step := jen.Lit(1)
-	if p.ByItems {
-		step = jen.Add(cursor).Id("(len(page.Items))")
+	if p.Next != nil {
+		body = append(body, reach(t.Output, p.Next, func(value jen.Code) jen.Code { return setNext(p, value) }))
 	}
-	return jen.If(jen.Id("len(page.Items) > 0")).Block(jen.Id("page.Next, page.Counted = cursor +").Add(step).Id(", true"))
+	return append(body, jen.Return(jen.Id("page"), jen.Err()))
+}
+
+// setNext sets the cursor of the following page, as the type of the argument.
+func setNext(p *model.Pager, value jen.Code) jen.Code {
+	from, to := p.Next[len(p.Next)-1].Type, p.Argument.Type
+	next := jen.Id("page").Dot("Next")
+	switch {
+	case from.Kind == to.Kind && from.Go == to.Go:
+		return next.Op("=").Add(value)
+	case p.Numeric:
+		return jen.List(next, jen.Err()).Op("=").Add(typed("ConvertCursor").Types(baseType(to))).Call(value)
+	}
+	return next.Op("=").Add(baseType(to)).Parens(value)
 }
 
 // reach uses the value at a path in the output, unless a pointer on the way is nil.
-func reach(t *model.Type, path []*model.Field, use func(value string) jen.Code) jen.Code {
-	value := "res.Output"
-	var checks []string
-	for i := 0; ; i++ {
-		if isPointer(t) {
-			checks = append(checks, value+" != nil")
+func reach(t *model.Type, path []*model.Field, use func(value jen.Code) jen.Code) jen.Code {
+	value := jen.Id("res").Dot("Output")
+	var present *jen.Statement
+	checkPointer := func() {
+		if !isPointer(t) {
+			return
 		}
-		if i == len(path) {
-			break
+		if present == nil {
+			present = jen.Add(value).Op("!=").Nil()
+		} else {
+			present.Op("&&").Add(value).Op("!=").Nil()
 		}
-		value, t = value+"."+path[i].Name, held(path[i])
+	}
+	checkPointer()
+	for _, f := range path {
+		value, t = jen.Add(value).Dot(f.Name), held(f)
+		checkPointer()
 	}
 	if isPointer(t) {
-		value = "*" + value
+		value = jen.Op("*").Add(value)
 	}
-	if checks == nil {
+	if present == nil {
 		return use(value)
 	}
-	return jen.If(jen.Id(strings.Join(checks, " && "))).Block(use(value))
+	return jen.If(present).Block(use(value))
 }

@@ -2,6 +2,7 @@ package emit
 
 import (
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"unicode"
@@ -36,23 +37,37 @@ func declaration(d *model.Decl, opening string) []jen.Code {
 	return decls
 }
 
+const asLearned = "as learned from the server's replies."
+
 // origin says where a type that is not a method's own comes from.
 func origin(d *model.Decl, m *model.Method) string {
+	var what string
 	switch {
+	case d.Def != "" && d.Learned:
+		what = "a record"
 	case d.Def != "":
-		return fmt.Sprintf("%s is the server's %s definition.", d.Name, quote(d.Def))
+		what = fmt.Sprintf("the server's %s definition", quote(d.Def))
 	case d.Shared:
-		return d.Name + " is a shape that several tools use. Each place has an alias of it, which still fits if the server changes that place alone."
+		what = "a shape that several tools use"
 	case d.Parent == nil:
-		return fmt.Sprintf("%s is part of the output of [Client.%s].", d.Name, m.Name)
+		what = fmt.Sprintf("part of the output of [Client.%s]", m.Name)
 	case d.Via == nil:
-		return fmt.Sprintf("%s is an element of [%s].", d.Name, d.Parent.Name)
+		what = fmt.Sprintf("an element of [%s]", d.Parent.Name)
 	case d.Via.Type.Elem != nil:
-		return fmt.Sprintf("%s is an element of [%s.%s].", d.Name, d.Parent.Name, d.Via.Name)
+		what = fmt.Sprintf("an element of [%s.%s]", d.Parent.Name, d.Via.Name)
 	case d.Parent.Kind == model.Union:
-		return fmt.Sprintf("%s is a variant of [%s].", d.Name, d.Parent.Name)
+		what = fmt.Sprintf("a variant of [%s]", d.Parent.Name)
+	default:
+		what = fmt.Sprintf("the type of [%s.%s]", d.Parent.Name, d.Via.Name)
 	}
-	return fmt.Sprintf("%s is the type of [%s.%s].", d.Name, d.Parent.Name, d.Via.Name)
+	sentence := d.Name + " is " + what + "."
+	if d.Learned {
+		sentence = d.Name + " is " + what + ", " + asLearned
+	}
+	if d.Shared {
+		sentence += " Each place has an alias of it, which still fits if the server changes that place alone."
+	}
+	return sentence
 }
 
 // quote is a server's name in a comment.
@@ -65,6 +80,8 @@ func remarks(d *model.Decl) string {
 		return "Exactly one of its fields is set."
 	case d.Kind == model.Tuple:
 		return "In JSON it is an array."
+	case slices.ContainsFunc(d.Fields, func(f *model.Field) bool { return f.Presence == model.Expected }):
+		return "A field that a reply leaves out is zero."
 	case d.Consts == nil:
 		return ""
 	}
@@ -104,7 +121,7 @@ func fields(d *model.Decl) []jen.Code {
 			tag = "-"
 		case !fitsTag(f.Key):
 			about.Notes = append([]string{"In JSON it is " + strconv.Quote(f.Key) + "."}, about.Notes...)
-		case f.Presence != model.Required:
+		case f.Presence != model.Required && f.Presence != model.Expected:
 			tag = f.Key + ",omitzero"
 		case f.Key == "-":
 			tag = "-,"
@@ -117,7 +134,7 @@ func fields(d *model.Decl) []jen.Code {
 		}
 		list = append(list, field)
 	}
-	if d.Kind == model.Union {
+	if d.Kind == model.Union && !d.Closed {
 		list = append(list, doc("Raw holds a value that fits no variant.").Id("Raw").Qual(jsonPath, "RawMessage"))
 	}
 	return list
@@ -137,7 +154,7 @@ func enum(d *model.Decl) []jen.Code {
 		width += len(v.Name) + len(", ")
 	}
 	for i, v := range d.Values {
-		literal := jen.Id(v.Literal)
+		literal := jen.Op(v.Literal) // a number, with the digits that the schema gave it
 		if s, ok := v.Value.(string); ok {
 			literal = text(s)
 		}
@@ -155,19 +172,21 @@ func enum(d *model.Decl) []jen.Code {
 	}
 	if d.Same == nil {
 		decls = append(decls, doc("Known reports whether the server's schema listed v.").
-			Func().Params(jen.Id("v").Id(d.Name)).Id("Known").Params().Bool().Block(append(body, jen.Return(jen.False()))...))
+			Func().Params(jen.Id("v").Id(d.Name)).Id("Known").Params().Bool().
+			Block(append(body, jen.Return(jen.False()))...))
 	}
 	return decls
 }
 
 func constructor(d *model.Decl, f *model.Field) jen.Code {
 	var body []jen.Code
-	value := jen.Id("&v")
+	value := jen.Op("&").Id("v")
 	if f.Type.Nilable() {
 		value = jen.Id("v")
-		body = append(body, jen.If(jen.Id("v == nil")).Block(jen.Id("v =").Add(goType(f.Type)).Values()))
+		empty := jen.Id("v").Op("=").Add(goType(f.Type)).Values()
+		body = append(body, jen.If(jen.Id("v").Op("==").Nil()).Block(empty))
 	}
-	body = append(body, jen.Return(jen.Id(d.Name).Values(jen.Id(f.Name+":").Add(value))))
+	body = append(body, jen.Return(jen.Id(d.Name).Values(keyed(f.Name, value))))
 	return doc(fmt.Sprintf("%s returns the %s variant of [%s].", f.Constructor, f.Name, d.Name)).
 		Func().Id(f.Constructor).Params(jen.Id("v").Add(goType(f.Type))).Id(d.Name).Block(body...)
 }

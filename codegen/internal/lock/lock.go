@@ -35,6 +35,7 @@ type Flags struct {
 	TrimPrefix string   `json:"trimPrefix,omitempty"`
 	Include    []string `json:"include,omitempty"`
 	Exclude    []string `json:"exclude,omitempty"`
+	ReadOnly   bool     `json:"readOnly,omitempty"`
 	Fake       bool     `json:"fake,omitempty"`
 }
 

@@ -45,7 +45,8 @@ func typeDoc(nodes []*schema.Node, described bool) Doc {
 func branchDescription(f *schema.Form) string {
 	for _, n := range f.Nodes {
 		types, _ := n.Keywords["type"].([]any)
-		if description := n.Text("description"); description != "" && len(types) == 1 && n.Keywords["anyOf"] == nil && n.Keywords["oneOf"] == nil {
+		holdsUnion := len(types) != 1 || n.Keywords["anyOf"] != nil || n.Keywords["oneOf"] != nil
+		if description := n.Text("description"); description != "" && !holdsUnion {
 			return description
 		}
 	}
@@ -96,7 +97,8 @@ func parseLimits(nodes []*schema.Node) *schemas.Type {
 func limitNotes(t *schemas.Type, kind Kind) []string {
 	var notes []string
 	note := func(unit string, parts ...string) {
-		if parts = slices.DeleteFunc(parts, func(s string) bool { return s == "" }); len(parts) > 0 {
+		parts = slices.DeleteFunc(parts, func(s string) bool { return s == "" })
+		if len(parts) > 0 {
 			sentence := strings.Join(parts, " and ") + unit + "."
 			notes = append(notes, strings.ToUpper(sentence[:1])+sentence[1:])
 		}
@@ -108,7 +110,9 @@ func limitNotes(t *schemas.Type, kind Kind) []string {
 		cmp.Or(bound("more than ", exclusive(t.ExclusiveMinimum)), bound("at least ", t.Minimum)),
 		cmp.Or(bound("less than ", exclusive(t.ExclusiveMaximum)), bound("at most ", t.Maximum)),
 		bound("a multiple of ", t.MultipleOf))
-	if t.MinLength == 1 && t.MaxLength == 0 || t.MinItems == 1 && t.MaxItems == 0 {
+	anyText := t.MinLength == 1 && t.MaxLength == 0
+	anyItems := t.MinItems == 1 && t.MaxItems == 0
+	if anyText || anyItems {
 		note("", "not empty")
 	} else {
 		note(" characters", count("at least ", t.MinLength), count("at most ", t.MaxLength))

@@ -11,9 +11,10 @@ import (
 // so that recursion needs no care and the shallowest place comes first.
 type builder struct {
 	doc      *schema.Document
-	owner    string // the tool, where paths begin
+	owner    string // the tool or operation, where paths begin
 	pointer  string // of the schema in the tool
 	input    bool
+	learned  bool
 	choices  Choices
 	problems []schema.Problem
 
@@ -54,20 +55,30 @@ const (
 	maxCopyDepth = 16
 )
 
-const inputPointer = "/inputSchema"
+// Where each kind of schema is, for remarks.
+const (
+	inputPointer   = "/inputSchema"
+	outputPointer  = "/outputSchema"
+	learnedPointer = "outputs.json#"
+)
 
-func newBuilder(owner, pointer string, raw json.RawMessage, choices Choices) *builder {
-	b := &builder{
-		owner: owner, pointer: pointer, choices: choices, input: pointer == inputPointer,
+// parse reads a schema. One that cannot be read allows anything, and has that as its problem.
+func parse(raw json.RawMessage, pointer string) *schema.Document {
+	doc, err := schema.Parse(raw)
+	if err != nil {
+		doc, _ = schema.Parse(nil)
+		doc.Problems = []schema.Problem{{Message: err.Error()}}
+	}
+	doc.Direct(pointer == inputPointer)
+	return doc
+}
+
+func newBuilder(owner, pointer string, doc *schema.Document, choices Choices) *builder {
+	return &builder{
+		doc: doc, owner: owner, pointer: pointer, choices: choices,
+		input: pointer == inputPointer, learned: pointer == learnedPointer,
 		first: map[any]*Decl{}, atPath: map[sourceAt]*Decl{}, building: map[*schema.Form]*Decl{},
 	}
-	var err error
-	if b.doc, err = schema.Parse(raw); err != nil {
-		b.problems = []schema.Problem{{Message: err.Error()}}
-		b.doc, _ = schema.Parse(nil)
-	}
-	b.doc.Direct(b.input)
-	return b
 }
 
 func (b *builder) problem(s schema.Schema, format string, args ...any) {
@@ -91,7 +102,8 @@ func (b *builder) declare(source any, kind DeclKind, def string, at place, fill 
 
 // newDecl moves at to a definition's own path.
 func (b *builder) newDecl(kind DeclKind, def string, at *place) *Decl {
-	d := &Decl{Kind: kind, Def: def, Doc: at.doc, tool: b.owner, input: b.input}
+	d := &Decl{Kind: kind, Def: def, Doc: at.doc, tool: b.owner, input: b.input, Learned: b.learned}
+	d.Closed = b.learned && kind == Union
 	if !at.variant && at.path != b.owner {
 		d.Rename = b.choices.TypeName(at.path)
 	}
@@ -118,7 +130,9 @@ func (b *builder) existing(source any, def string, at place) *Decl {
 	if d := b.atPath[sourceAt{source, at.path}]; d != nil {
 		return d
 	}
-	if b.copied += 1 + width(source); b.copied > maxCopied || at.depth > maxCopyDepth || first == b.decls[0] && b.input {
+	b.copied += 1 + width(source)
+	isParams := b.input && first == b.decls[0]
+	if isParams || b.copied > maxCopied || at.depth > maxCopyDepth {
 		return first
 	}
 	return nil

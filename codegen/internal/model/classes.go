@@ -11,16 +11,22 @@ const maxRounds = 64
 
 // Classify numbers decls so that those with one number can be one Go type.
 // Every type that they refer to must be among them.
+//
+// A type's number comes from its signature, which spells out its fields with the numbers of the
+// types that they hold. Types that reach no cycle are numbered from the leaves up. Recursive types
+// have no leaves, so they start out with one number and are renumbered in rounds. Given
+// A{next A}, B{next B} and C{next C, n int}, round one parts C from the others, and round two parts
+// nothing more: A and B are one type.
 func Classify(decls []*Decl) map[*Decl]int {
 	c := classifier{classes: make(map[*Decl]int, len(decls)), finite: map[*Decl]bool{}, numbers: map[string]int{}}
 	for _, d := range decls {
 		c.visit(d)
 	}
-	// Recursive types start out alike, and split until nothing tells more of them apart.
 	for round, count := 0, 0; len(c.recursive) > 0; round++ {
 		numbers, next := map[string]int{}, make([]int, len(c.recursive))
 		for i, d := range c.recursive {
-			if next[i] = -number(numbers, signature(d, c.classes)); round == maxRounds {
+			next[i] = -number(numbers, signature(d, c.classes))
+			if round == maxRounds {
 				next[i] = -1 - i
 			}
 		}
@@ -54,7 +60,8 @@ func (c *classifier) visit(d *Decl) bool {
 			finite = false
 		}
 	}
-	if c.finite[d] = finite; finite {
+	c.finite[d] = finite
+	if finite {
 		c.classes[d] = number(c.numbers, signature(d, c.classes))
 	} else {
 		c.recursive = append(c.recursive, d)
@@ -71,7 +78,9 @@ func number(numbers map[string]int, signature string) int {
 
 func appendText(b []byte, texts ...string) []byte {
 	for _, text := range texts {
-		b = append(append(strconv.AppendInt(b, int64(len(text)), 10), ':'), text...)
+		b = strconv.AppendInt(b, int64(len(text)), 10)
+		b = append(b, ':')
+		b = append(b, text...)
 	}
 	return b
 }
@@ -95,6 +104,9 @@ func frame(d *Decl, classes map[*Decl]int) string {
 	b := []byte{byte(d.Kind)}
 	if d.Root {
 		b = appendText(b, d.Name)
+	}
+	if d.Closed {
+		b = append(b, '!')
 	}
 	if d.Underlying != nil {
 		b = appendType(b, d.Underlying, classes)

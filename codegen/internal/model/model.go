@@ -3,6 +3,8 @@
 package model
 
 import (
+	"encoding/json"
+	"go/types"
 	"slices"
 
 	"github.com/mcpgen/mcpgen/internal/schema"
@@ -10,17 +12,31 @@ import (
 
 // A Package is a client to be generated.
 type Package struct {
-	Name      string
-	Server    string // what the server calls itself
-	Fake      bool
-	Tools     []*Tool
-	Resources []*Method
-	Prompts   []*Method
+	Name   string
+	Server string // what the server calls itself
+	// Instructions are the server's own words on how to use it.
+	Instructions string
+	// ProtocolVersion is the revision that the tools' outputs are described for, if that matters.
+	ProtocolVersion string
+	Fake            bool
+	Tools           []*Tool
+	Resources       []*Method
+	Prompts         []*Method
+}
+
+// Callables returns each tool followed by its operations.
+func (p *Package) Callables() []*Tool {
+	var all []*Tool
+	for _, t := range p.Tools {
+		all = append(all, t)
+		all = append(all, t.Operations...)
+	}
+	return all
 }
 
 // A Method is the part that tools, resources and prompts have in common.
 type Method struct {
-	// ID is the server's name for a tool or prompt, or a resource's URI or template.
+	// ID is the server's name for a tool or prompt, an operation's key, or a resource's URI or template.
 	ID string
 	// Label is what the Go name is made from, unless there is a Rename.
 	Label  string
@@ -37,10 +53,10 @@ type Method struct {
 	Decls []*Decl
 }
 
-// A Tool is one tool with its types.
+// A Tool is one tool with its types, or one operation of a tool.
 type Tool struct {
 	Method
-	// Definition is the server's description of the tool, as one line of JSON.
+	// Definition is the server's description of the tool, as one line of JSON. An operation has none.
 	Definition string
 	// Output is nil if the tool has no typed output.
 	Output *Type
@@ -50,12 +66,27 @@ type Tool struct {
 	OutputQuoted bool
 	// OutputText is the output's only member, if that is a string that holds no known JSON.
 	OutputText string
-	// OutputUndeclared says that the type is the user's, for a tool with no output schema.
+	// OutputUndeclared says that the type was learned or bound, so the server has not promised it.
 	OutputUndeclared bool
-	Pager            *Pager
+	// OutputLearned says that the type was learned.
+	OutputLearned bool
+	// OutputVague says that the declared type tells no more than "an object" or "a string".
+	OutputVague bool
+	Pager       *Pager
+
+	// Selector is the argument whose value picks one of Operations.
+	Selector   *Field
+	Operations []*Tool
+	// Of is the tool that an operation belongs to, and Value the selector's value for it.
+	Of    *Tool
+	Value string
+	// SharesResult says that an operation has no output of its own, and returns its tool's result.
+	SharesResult bool
 
 	// Set by naming:
 	Constant, ResultName, OutputName string
+	// OperationParamsName names the arguments without the selector.
+	OperationParamsName string
 }
 
 // A Choice is a name that the user chose, if Name is set.
@@ -98,12 +129,22 @@ type Type struct {
 	Patterns []string // if not nil, Elem holds only for a Map's keys that match one
 	Decl     *Decl    // of a Named type
 	Go       GoType   // of a Bound type
+
+	source types.Type // what Go says of a Bound type, if a pager has looked inside it
 }
 
 // Nilable reports whether t has a nil without being a pointer.
 func (t *Type) Nilable() bool {
-	return t.Kind == Any || t.Kind == Bytes || t.Kind == Slice || t.Kind == Map || t.Kind == Named && t.Decl.Kind == Defined
+	switch t.Kind {
+	case Any, Bytes, Slice, Map:
+		return true
+	default:
+		return t.declares(Defined)
+	}
 }
+
+// declares reports whether t is a named type of the given kind.
+func (t *Type) declares(kind DeclKind) bool { return t.Kind == Named && t.Decl.Kind == kind }
 
 // Leaf returns what t holds under any slices and maps.
 func (t *Type) Leaf() *Type {
@@ -198,6 +239,7 @@ type Field struct {
 
 	implied []Const        // the optional members of a variant that could be its tag
 	nodes   []*schema.Node // of a member or position
+	anyCase bool           // it is of a bound struct, so its key matches in any letter case
 
 	// Set by naming:
 	Name string
@@ -244,11 +286,15 @@ type Choices interface {
 	FieldName(path string) Choice
 	TypeName(path string) Choice
 	MemberType(path string) (GoType, bool)
-	OutputType(tool string) (GoType, bool)
+	// OutputType and Learned take a tool's name or an operation's key.
+	OutputType(key string) (GoType, bool)
+	Learned(key string) json.RawMessage
 }
 
-// A Remark is a warning or notice about one tool, prompt or resource.
+// A Remark is a warning or notice about one tool or operation.
 type Remark struct {
-	Notice           bool
+	Notice bool
+	// Subject is the tool's name or the operation's key.
+	Subject          string
 	Pointer, Message string
 }

@@ -23,10 +23,13 @@ func NewResourceTemplate(r runtime.ResourceTemplate) (*Method, error) {
 	if err != nil {
 		return nil, err
 	}
-	m := NewResource(runtime.Resource{URI: r.URITemplate, Name: r.Name, Title: r.Title, Description: r.Description, MIMEType: r.MIMEType})
+	m := NewResource(runtime.Resource{
+		URI: r.URITemplate, Name: r.Name, Title: r.Title, Description: r.Description, MIMEType: r.MIMEType,
+	})
 	var args arguments
 	for _, v := range template.Variables() {
-		if f := args.add(v.Name, !v.Optional, ""); v.List {
+		f := args.add(v.Name, !v.Optional, "")
+		if v.List {
 			f.Type = &Type{Kind: Slice, Elem: &Type{Kind: String}}
 		}
 	}
@@ -55,8 +58,10 @@ func (a *arguments) add(name string, required bool, doc string) *Field {
 	}
 	f := a.byName[name]
 	if f == nil {
-		f = &Field{Key: name, Labels: []string{name}, Type: &Type{Kind: String}, Presence: Optional, Doc: Doc{Text: doc}}
-		a.fields, a.byName[name] = append(a.fields, f), f
+		f = &Field{Key: name, Labels: []string{name}, Type: &Type{Kind: String}, Presence: Optional}
+		f.Doc.Text = doc
+		a.fields = append(a.fields, f)
+		a.byName[name] = f
 	}
 	if required {
 		f.Presence = Required

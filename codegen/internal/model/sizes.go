@@ -19,10 +19,14 @@ func boundSizes(decls []*Decl) {
 			if f.Presence == Optional || f.Type.Nullable || f.Type.Kind != Named {
 				continue
 			}
-			if inner := measure(f.Type.Decl); inner > maxInlineFields {
-				f.Type.Nullable = true
-			} else {
+			inner := measure(f.Type.Decl)
+			switch {
+			case inner <= maxInlineFields:
 				size += inner
+			case f.Presence == Expected:
+				f.Presence = Optional
+			default:
+				f.Type.Nullable = true
 			}
 		}
 		sizes[d] = size

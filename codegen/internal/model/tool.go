@@ -11,64 +11,32 @@ import (
 	"github.com/mcpgen/mcpgen/internal/jsonfile"
 	"github.com/mcpgen/mcpgen/internal/schema"
 	"github.com/mcpgen/mcpgen/runtime"
+	"github.com/mcpgen/mcpgen/runtime/codec"
 )
 
-// NewTool models a tool. Learned is the schema of its output from outputs.json, if any.
-func NewTool(definition runtime.Tool, learned json.RawMessage, choices Choices) (*Tool, []Remark) {
-	t := &Tool{Definition: definitionText(definition), Method: Method{ID: definition.Name, Label: definition.Name, Doc: toolDoc(definition)}}
-	in := newBuilder(t.ID, inputPointer, definition.InputSchema, choices)
+// NewTool models a tool, and an operation for each value of its selector.
+func NewTool(definition runtime.Tool, selector Selector, choices Choices) (*Tool, []Remark) {
+	t := &Tool{
+		Method:     Method{ID: definition.Name, Label: definition.Name, Doc: toolDoc(definition)},
+		Definition: definitionText(definition),
+	}
+	in := newBuilder(t.ID, inputPointer, parse(definition.InputSchema, inputPointer), choices)
 	t.Params = in.params()
 	if in.doc.Blank() {
-		in.problems = append(in.problems, schema.Problem{Message: "it says nothing of the arguments, not even that they are an object", Instead: "they go in Extra"})
-	}
-	return t, append(in.remarks(), t.modelOutput(definition.OutputSchema, learned, choices)...)
-}
-
-func (t *Tool) modelOutput(served, learned json.RawMessage, choices Choices) []Remark {
-	declared := newBuilder(t.ID, "/outputSchema", served, choices)
-	isDeclared := len(served) > 0 && string(served) != "null"
-	root, isWrapped := declared.doc.Wrapped()
-	if isWrapped {
-		t.OutputMember = "result"
-	} else {
-		root = declared.doc.Root()
-	}
-	member, isLoneString := declared.doc.LoneString()
-	bound, isBound := choices.OutputType(t.ID)
-	if isLoneString && (isBound || learned != nil) {
-		t.OutputMember, t.OutputQuoted = member, !isBound || bound != GoType{Name: "string"}
-	}
-	if isLoneString && !t.OutputQuoted {
-		t.OutputText = member
-	}
-	t.OutputUndeclared = !isDeclared
-	switch {
-	case isBound:
-		t.Output = bound.model()
-		return nil
-	case learned != nil && (!isDeclared || isLoneString):
-		b := newBuilder(t.ID, "outputs.json#", learned, choices)
-		t.Output = b.output(b.doc.Root())
-		return b.remarks()
-	case !isDeclared:
-		return nil
-	}
-	t.Output = declared.output(root)
-	remarks := declared.remarks()
-	if learned != nil {
-		remarks = append(remarks, Remark{
-			Notice:  true,
-			Message: "the server declares its output, so the learned schema is not used. You can delete it from outputs.json.",
+		in.problems = append(in.problems, schema.Problem{
+			Message: "it says nothing of the arguments, not even that they are an object",
+			Instead: "they go in Extra",
 		})
 	}
-	return remarks
+	declared := ReadOutput(definition)
+	return t, slices.Concat(in.remarks(), t.modelOutput(declared, choices), t.addOperations(selector, declared, choices))
 }
 
 // params models a root that must be a struct or a union of objects.
 func (b *builder) params() *Decl {
 	root := b.doc.Root()
 	shape := *root.Shape()
-	shape.Forms = slices.DeleteFunc(slices.Clone(shape.Forms), func(f *schema.Form) bool { return f.Kind != schema.Object })
+	shape.Forms = objectForms(&shape)
 	at := place{path: b.owner}
 	t := &Type{Kind: Map}
 	switch len(shape.Forms) {
@@ -88,19 +56,14 @@ func (b *builder) params() *Decl {
 	b.finish(t)
 	if t.Kind != Named || t.Decl.Kind == Defined {
 		t = &Type{Kind: Named, Decl: &Decl{}}
-		t.Decl.AllowExtra()
+		t.Decl.allowExtra()
 	}
 	t.Decl.Root, t.Decl.Def, t.Decl.Doc = true, "", Doc{}
 	return t.Decl
 }
 
-func (b *builder) output(root schema.Schema) *Type {
-	t := b.typeOf(root, place{path: b.owner, described: true})
-	b.finish(t)
-	if t.Kind == Named && t.Decl.Def == "" && !t.Nullable {
-		t.Decl.Root = true
-	}
-	return t
+func objectForms(shape *schema.Shape) []*schema.Form {
+	return slices.DeleteFunc(slices.Clone(shape.Forms), func(f *schema.Form) bool { return f.Kind != schema.Object })
 }
 
 func (b *builder) remarks() []Remark {
@@ -114,21 +77,24 @@ func (b *builder) remarks() []Remark {
 		if p.Instead != "" {
 			message = fmt.Sprintf("%s; %s. Correct it %s.", p.Message, p.Instead, b.source())
 		}
-		remarks = append(remarks, Remark{Pointer: b.pointer + p.Pointer, Message: message})
+		remarks = append(remarks, Remark{Subject: b.owner, Pointer: b.pointer + p.Pointer, Message: message})
 	}
 	return remarks
 }
 
 func (b *builder) source() string {
-	if strings.HasPrefix(b.pointer, "/") {
-		return "on the server"
+	if b.learned {
+		return "there"
 	}
-	return "there"
+	return "on the server"
 }
 
-// definitionText spells a tool one way, however the server spaced and escaped it. Icons are bulk that no program needs.
+// definitionText spells a tool one way, however the server spaced, escaped and ordered its JSON.
 func definitionText(t runtime.Tool) string {
-	t.Icons = nil
+	t.Icons = nil // bulk that no program needs
+	t.InputSchema = sortKeys(t.InputSchema)
+	t.OutputSchema = sortKeys(t.OutputSchema)
+	t.Meta = sortKeys(t.Meta)
 	text, err := jsonfile.Encode(t)
 	if err != nil { // a schema that is not JSON, which has its own warning
 		text, _ = jsonfile.Encode(runtime.Tool{Name: t.Name, Title: t.Title, Description: t.Description})
@@ -136,6 +102,15 @@ func definitionText(t runtime.Tool) string {
 	var line bytes.Buffer
 	_ = json.Compact(&line, text)
 	return line.String()
+}
+
+// sortKeys returns raw with the members of each object in order of name. It leaves other text as it is.
+func sortKeys(raw json.RawMessage) json.RawMessage {
+	var value any
+	if codec.Unmarshal(raw, &value) != nil {
+		return raw
+	}
+	return json.RawMessage(schema.Literal(value))
 }
 
 func toolDoc(t runtime.Tool) Doc {

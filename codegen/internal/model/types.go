@@ -3,8 +3,6 @@ package model
 import (
 	"cmp"
 	"encoding/json"
-	"fmt"
-	"slices"
 	"strconv"
 
 	"github.com/mcpgen/mcpgen/internal/schema"
@@ -14,7 +12,8 @@ import (
 const maxDepth = 2 * schema.MaxDepth
 
 func (b *builder) typeOf(s schema.Schema, at place) *Type {
-	if at.depth++; at.depth > maxDepth {
+	at.depth++
+	if at.depth > maxDepth {
 		b.problem(s, "its references nest past the limit of %d levels", maxDepth)
 		return &Type{}
 	}
@@ -35,7 +34,9 @@ func (b *builder) typeOf(s schema.Schema, at place) *Type {
 	return t
 }
 
-var scalarKinds = map[schema.Kind]Kind{schema.String: String, schema.Boolean: Bool, schema.Integer: Int, schema.Number: Float}
+var scalarKinds = map[schema.Kind]Kind{
+	schema.String: String, schema.Boolean: Bool, schema.Integer: Int, schema.Number: Float,
+}
 
 func (b *builder) formType(f *schema.Form, def string, at place) *Type {
 	switch {
@@ -51,6 +52,8 @@ func (b *builder) formType(f *schema.Form, def string, at place) *Type {
 		return &Type{Kind: DateTime}
 	case f.Format == schema.Base64:
 		return &Type{Kind: Bytes}
+	case f.Format == schema.Uint64:
+		return &Type{Kind: Uint}
 	}
 	return &Type{Kind: scalarKinds[f.Kind]}
 }
@@ -67,7 +70,8 @@ func (b *builder) container(f *schema.Form, def string, at place) *Type {
 	}
 	b.building[f] = nil
 	t := b.contents(f, at)
-	if d = b.building[f]; d == nil {
+	d = b.building[f]
+	if d == nil {
 		delete(b.building, f)
 		return t
 	}
@@ -84,66 +88,6 @@ func (b *builder) contents(f *schema.Form, at place) *Type {
 	return &Type{Kind: Map, Elem: b.typeOf(*f.Extra, at), Patterns: f.Patterns}
 }
 
-func (b *builder) fillStruct(d *Decl, f *schema.Form, at place) {
-	for _, m := range f.Members {
-		if literal, ok := m.Schema.Shape().Const(); ok && m.Required {
-			d.Consts = append(d.Consts, Const{m.Name, literal})
-			continue
-		}
-		if m.Undescribed && m.Required && len(f.Nodes) == 1 && f.Extra == nil {
-			b.problems = append(b.problems, schema.Problem{
-				Pointer: f.Nodes[0].Pointer + "/required", Message: strconv.Quote(m.Name) + " is required but not described",
-			})
-		}
-		d.Fields = append(d.Fields, b.member(m, at))
-	}
-	slices.SortStableFunc(d.Fields, func(a, b *Field) int { return cmp.Compare(min(a.Presence, Optional), min(b.Presence, Optional)) })
-	if f.Extra != nil {
-		at.path += ".*"
-		d.Extra = extraField(b.contents(f, at))
-	}
-}
-
-// AllowExtra gives a struct a free-form Extra, if it has none.
-func (d *Decl) AllowExtra() {
-	if d.Kind == Struct && d.Extra == nil {
-		d.Extra = extraField(&Type{Kind: Map, Elem: &Type{}})
-	}
-}
-
-func extraField(t *Type) *Field {
-	return &Field{Labels: []string{"Extra"}, Type: t, Doc: Doc{Text: "The members that have no field of their own."}}
-}
-
-func (b *builder) member(m schema.Member, at place) *Field {
-	at.path += "." + m.Name
-	f := &Field{Key: m.Name, Labels: []string{m.Name}, Rename: b.choices.FieldName(at.path)}
-	if bound, ok := b.choices.MemberType(at.path); ok {
-		f.Type = bound.model()
-		f.Type.Nullable = f.Type.Nullable || m.Schema.Shape().Nullable
-	} else {
-		f.Type = b.typeOf(m.Schema, at)
-	}
-	f.nodes = m.Schema.Nodes()
-	if value, ok := keyword(f.nodes, "default"); ok {
-		// Many libraries write "default": null to mean that there is none.
-		if f.Default = schema.Literal(value); value != nil && !m.Schema.Shape().AllowsKindOf(value) {
-			b.problems = append(b.problems, schema.Problem{
-				Pointer: m.Schema.Pointer(), Message: fmt.Sprintf("its default, %.40s, is not of its type", f.Default), Instead: "going by the type",
-			})
-		}
-	}
-	switch {
-	case m.Required:
-	case b.input && f.Type.Nullable && f.Default != "null":
-		f.Presence, f.Type.Nullable = ThreeState, false
-	default:
-		f.Presence, f.Type.Nullable = Optional, false
-	}
-	f.Doc = b.fieldDoc(f)
-	return f
-}
-
 func (b *builder) fillTuple(d *Decl, form *schema.Form, at place) {
 	for i, s := range form.Tuple {
 		key, inner := strconv.Itoa(i), at
@@ -155,7 +99,8 @@ func (b *builder) fillTuple(d *Decl, form *schema.Form, at place) {
 		f.Labels = append(f.Labels, "Item"+key)
 		// A null position is not an absent one, since later positions may follow.
 		if i >= form.MinItems {
-			if f.Presence = Optional; f.Type.Nullable || f.Type.Kind == Any {
+			f.Presence = Optional
+			if f.Type.Nullable || f.Type.Kind == Any {
 				f.Presence, f.Type.Nullable = ThreeState, false
 			}
 		}
@@ -164,7 +109,8 @@ func (b *builder) fillTuple(d *Decl, form *schema.Form, at place) {
 	}
 	if form.Items != nil {
 		at.path += ".*"
-		d.Extra = &Field{Labels: []string{"Rest"}, Type: b.contents(form, at), Doc: Doc{Text: "The items after those above."}}
+		doc := Doc{Text: "The items after those above."}
+		d.Extra = &Field{Labels: []string{"Rest"}, Type: b.contents(form, at), Doc: doc}
 	}
 }
 
@@ -186,7 +132,8 @@ func fillEnum(d *Decl, f *schema.Form) {
 		}
 		d.Values = append(d.Values, &Value{Value: v.Value, Literal: v.Literal, Doc: Doc{Text: v.Doc}})
 	}
-	if d.Suggested = f.Suggested; d.Suggested {
+	d.Suggested = f.Suggested
+	if d.Suggested {
 		d.Doc.Notes = append(d.Doc.Notes, "The server accepts other values too.")
 	}
 }

@@ -13,7 +13,8 @@ func (b *builder) union(shape *schema.Shape, at place) *Type {
 		at.variant = true
 		for _, form := range shape.Forms {
 			at.doc = Doc{Text: branchDescription(form)}
-			f := &Field{Presence: Optional, Type: b.formType(form, form.Def, at), Doc: at.doc, implied: impliedTags(form, shape.Discriminator)}
+			f := &Field{Presence: Optional, Type: b.formType(form, form.Def, at), Doc: at.doc}
+			f.implied = impliedTags(form, shape.Discriminator)
 			if label := cmp.Or(form.Def, form.Label); label != "" {
 				f.Labels = []string{label}
 			}
@@ -30,7 +31,9 @@ func impliedTags(form *schema.Form, discriminator string) (tags []Const) {
 		if !ok || m.Required || literal == "null" {
 			continue
 		}
-		if value, ok := m.Schema.Keyword("default"); m.Name == discriminator || ok && schema.Literal(value) == literal {
+		value, hasDefault := m.Schema.Keyword("default")
+		isOwnDefault := hasDefault && schema.Literal(value) == literal
+		if isOwnDefault || m.Name == discriminator {
 			tags = append(tags, Const{m.Name, literal})
 		}
 	}
@@ -77,16 +80,17 @@ func simplifyUnions(root *Type, decls []*Decl) {
 // fixTags makes constants of a variant's required enums of one value, which is
 // how drafts without const write a tag.
 func fixTags(t *Type) {
-	if t.Kind != Named || t.Decl.Kind != Struct {
+	if !t.declares(Struct) {
 		return
 	}
 	d := t.Decl
 	d.Fields = slices.DeleteFunc(d.Fields, func(f *Field) bool {
 		value, fixed := onlyValue(f)
-		if fixed = fixed && f.Presence == Required; fixed {
-			d.Consts = append(d.Consts, Const{f.Key, value})
+		if !fixed || f.Presence != Required {
+			return false
 		}
-		return fixed
+		d.Consts = append(d.Consts, Const{f.Key, value})
+		return true
 	})
 	slices.SortFunc(d.Consts, func(a, b Const) int { return cmp.Compare(a.Key, b.Key) })
 }
@@ -105,7 +109,7 @@ func dropRepeats(d *Decl, classes map[*Decl]int) bool {
 // collapse turns a union of one variant into that variant.
 func collapse(d *Decl, replaced map[*Decl]*Type) {
 	only := d.Fields[0].Type
-	if leaf := only.Leaf(); leaf != only && leaf.Kind == Named && leaf.Decl.Kind == Union {
+	if leaf := only.Leaf(); leaf != only && leaf.declares(Union) {
 		// It might contain itself, so it keeps its name.
 		d.Kind, d.Underlying, d.Fields = Defined, only, nil
 		return

@@ -12,7 +12,9 @@ import (
 
 // describeVariants gives each variant its tag, labels and key.
 func describeVariants(d *Decl) {
-	tag, uses, objects := bestTag(d), map[string]int{}, 0
+	tag := bestTag(d)
+	uses := map[string]int{} // how many variants have each member
+	objects := 0
 	for _, f := range d.Fields {
 		if kindLabel(f.Type) == objectLabel {
 			objects++
@@ -37,7 +39,8 @@ func describeVariants(d *Decl) {
 		}
 		f.Labels = append(f.Labels, kindLabel(f.Type))
 		f.Key = variantKey(f)
-		if taken[f.Key]++; taken[f.Key] > 1 {
+		taken[f.Key]++
+		if taken[f.Key] > 1 {
 			f.Key += " #" + strconv.Itoa(taken[f.Key])
 		}
 	}
@@ -96,7 +99,7 @@ func onlyValue(f *Field) (literal string, ok bool) {
 
 // structOf returns a variant's struct, or an empty one.
 func structOf(f *Field) *Decl {
-	if f.Type.Kind == Named && f.Type.Decl.Kind == Struct {
+	if f.Type.declares(Struct) {
 		return f.Type.Decl
 	}
 	return &Decl{}
@@ -120,12 +123,14 @@ func bestTag(d *Decl) string {
 	if len(values) == 0 {
 		return ""
 	}
-	return slices.MaxFunc(slices.Sorted(maps.Keys(values)), func(a, b string) int { return cmp.Compare(len(values[a]), len(values[b])) })
+	byValueCount := func(a, b string) int { return cmp.Compare(len(values[a]), len(values[b])) }
+	return slices.MaxFunc(slices.Sorted(maps.Keys(values)), byValueCount)
 }
 
 func tagLabel(c Const) string {
 	var text string
-	if json.Unmarshal([]byte(c.Literal), &text) != nil || text == "" || text[0] >= '0' && text[0] <= '9' {
+	isText := json.Unmarshal([]byte(c.Literal), &text) == nil && text != ""
+	if !isText || strings.ContainsAny(text[:1], "0123456789") {
 		return c.Key + " " + strings.Trim(c.Literal, `"`)
 	}
 	// A dotted tag ends in its most telling part.
@@ -137,7 +142,10 @@ func tagLabel(c Const) string {
 
 const objectLabel = "Object"
 
-var kindLabels = map[Kind]string{String: "String", Bool: "Bool", Int: "Int", Float: "Number", DateTime: "Time", Bytes: "Bytes", Map: "Map"}
+var kindLabels = map[Kind]string{
+	String: "String", Bool: "Bool", Int: "Int", Uint: "Int", Float: "Number",
+	DateTime: "Time", Bytes: "Bytes", Map: "Map",
+}
 
 func kindLabel(t *Type) string {
 	switch {

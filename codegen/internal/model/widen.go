@@ -6,21 +6,17 @@ import (
 	"strconv"
 )
 
-// Widen makes one type again of decls that were one until the server added to
+// widen makes one type again of decls that were one until the server added to
 // some of them: each gains the members, variants and enum values of the others.
 // Those that differ in any other way stay apart from the majority.
 //
+// Say three tools had User{id}. Now one has User{id, email} and one User{id string}. The first
+// joins the tool that did not change, as User{id, email *string}. The second cannot, so it stays apart.
+//
 // Their fields must have names. Lost reports whether a type once had a field
 // that it now lacks, since a removal is not to be hidden.
-func Widen(decls []*Decl, classes map[*Decl]int, lost func(d *Decl, key string) bool) {
-	var groups [][]*Decl
-	index := map[int]int{}
-	for _, d := range decls {
-		if _, known := index[classes[d]]; !known {
-			index[classes[d]], groups = len(groups), append(groups, nil)
-		}
-		groups[index[classes[d]]] = append(groups[index[classes[d]]], d)
-	}
+func widen(decls []*Decl, classes map[*Decl]int, lost func(d *Decl, key string) bool) {
+	groups := groupBy(decls, func(d *Decl) int { return classes[d] })
 	slices.SortStableFunc(groups, func(a, b []*Decl) int { return cmp.Compare(len(b), len(a)) })
 	united := groups[0]
 	var sets [][]*Decl
@@ -36,6 +32,22 @@ func Widen(decls []*Decl, classes map[*Decl]int, lost func(d *Decl, key string) 
 	}
 }
 
+// groupBy gathers the items that have the same key, in the order in which the keys first appear.
+func groupBy[T any, K comparable](items []T, key func(T) K) [][]T {
+	var groups [][]T
+	index := map[K]int{}
+	for _, item := range items {
+		i, known := index[key(item)]
+		if !known {
+			i = len(groups)
+			index[key(item)] = i
+			groups = append(groups, nil)
+		}
+		groups[i] = append(groups[i], item)
+	}
+	return groups
+}
+
 // A widening gathers the sets of types that must each become one.
 type widening struct {
 	classes map[*Decl]int
@@ -47,17 +59,20 @@ type widening struct {
 // possible reports whether the types of a set, and so the types of their common fields, can become one.
 func (w *widening) possible(set []*Decl) bool {
 	first := set[0]
-	if !slices.ContainsFunc(set, func(d *Decl) bool { return w.classes[d] != w.classes[first] }) ||
-		!slices.ContainsFunc(set, func(d *Decl) bool { return !w.seen[d] }) {
+	differ := slices.ContainsFunc(set, func(d *Decl) bool { return w.classes[d] != w.classes[first] })
+	anyNew := slices.ContainsFunc(set, func(d *Decl) bool { return !w.seen[d] })
+	if !differ || !anyNew {
 		return true
 	}
-	if slices.ContainsFunc(set, func(d *Decl) bool { return w.seen[d] || d.Root || frame(d, nil) != frame(first, nil) }) {
+	cannotJoin := func(d *Decl) bool { return w.seen[d] || d.Root || frame(d, nil) != frame(first, nil) }
+	if slices.ContainsFunc(set, cannotJoin) {
 		return false
 	}
 	w.sets = append(w.sets, set)
 	var underlying, extra []*Type
 	for _, d := range set {
-		if w.seen[d] = true; d.Underlying != nil {
+		w.seen[d] = true
+		if d.Underlying != nil {
 			underlying = append(underlying, d.Underlying)
 		} else if d.Extra != nil {
 			extra = append(extra, d.Extra.Type)
@@ -78,15 +93,19 @@ func (w *widening) fieldPossible(set []*Decl, uses []fieldUse) bool {
 	f := uses[0].field
 	types := make([]*Type, len(uses))
 	for i, use := range uses {
-		if types[i] = use.field.Type; fieldSignature(use.field, nil) != fieldSignature(f, nil) {
+		if fieldSignature(use.field, nil) != fieldSignature(f, nil) {
 			return false
 		}
+		types[i] = use.field.Type
 	}
 	if lacking := lacking(set, uses); lacking != nil {
-		isRequiredInput := f.Presence == Required && slices.ContainsFunc(uses, func(use fieldUse) bool { return use.decl.input })
-		// A three-state field holds its type by value, so a struct could come to contain itself.
-		mayRecur := f.Presence == ThreeState && f.Type.Kind == Named && f.Type.Decl.Kind != Enum
-		if isRequiredInput || mayRecur || slices.ContainsFunc(lacking, func(d *Decl) bool { return d.Kind == Tuple || d.Extra != nil || w.lost(d, f.Key) }) {
+		isInput := slices.ContainsFunc(uses, func(use fieldUse) bool { return use.decl.input })
+		isRequiredInput := isInput && f.Presence == Required
+		// These fields hold their type by value, so a struct could come to contain itself.
+		byValue := f.Presence == ThreeState || f.Presence == Expected
+		mayRecur := byValue && f.Type.Kind == Named && f.Type.Decl.Kind != Enum
+		cannotGain := func(d *Decl) bool { return d.Kind == Tuple || d.Extra != nil || w.lost(d, f.Key) }
+		if isRequiredInput || mayRecur || slices.ContainsFunc(lacking, cannotGain) {
 			return false
 		}
 	}
@@ -112,17 +131,13 @@ type fieldUse struct {
 
 // fieldUses groups the fields of a set by key.
 func fieldUses(set []*Decl) [][]fieldUse {
-	var uses [][]fieldUse
-	index := map[string]int{}
+	var uses []fieldUse
 	for _, d := range set {
 		for _, f := range d.Fields {
-			if _, known := index[f.Key]; !known {
-				index[f.Key], uses = len(uses), append(uses, nil)
-			}
-			uses[index[f.Key]] = append(uses[index[f.Key]], fieldUse{d, f})
+			uses = append(uses, fieldUse{d, f})
 		}
 	}
-	return uses
+	return groupBy(uses, func(use fieldUse) string { return use.field.Key })
 }
 
 // lacking returns the types of a set that do not have a field, each once.
@@ -133,7 +148,8 @@ func lacking(set []*Decl, uses []fieldUse) (decls []*Decl) {
 	}
 	for _, d := range set {
 		if !settled[d] {
-			settled[d], decls = true, append(decls, d)
+			settled[d] = true
+			decls = append(decls, d)
 		}
 	}
 	return decls
@@ -167,7 +183,8 @@ func shareValues(set []*Decl) {
 	for _, d := range set {
 		for _, v := range d.Values {
 			if !listed[v.Literal] {
-				listed[v.Literal], all = true, append(all, *v)
+				listed[v.Literal] = true
+				all = append(all, *v)
 			}
 		}
 	}

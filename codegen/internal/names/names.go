@@ -1,9 +1,13 @@
-// Package names gives every part of a model its Go name. All claims to a scope
-// are gathered first and settled together, and the lock comes before them all.
+// Package names gives every part of a model its Go name. It changes no type.
+//
+// Whatever needs a name makes a claim in a scope, such as the package or one struct. All the claims to
+// a scope are gathered first and settled together, as scope.grant describes, and the lock comes before them all.
 package names
 
 import (
+	"cmp"
 	"errors"
+	"maps"
 	"slices"
 	"strings"
 
@@ -18,7 +22,7 @@ var (
 		"Fake", "FakeError", "FakeJSON", "FakePrompts", "FakeResources", "FakeText",
 	}
 	clientAPI = []string{"Client", "Close", "Prompts", "Resources", "Session", "Verify"}
-	typeAPI   = []string{"EncodeJSON", "MarshalJSON", "UnmarshalJSON"}
+	typeAPI   = []string{"MarshalJSON", "UnmarshalJSON"}
 	// go vet insists on the standard signature for a method with one of these names.
 	vetted = []string{
 		"GobDecode", "GobEncode", "MarshalJSON", "MarshalXML", "ReadByte", "ReadRune",
@@ -26,40 +30,62 @@ var (
 	}
 )
 
-type namer struct {
+// A Namer names one package, in two steps: [Namer.NameMembers], then [Namer.NameTypes].
+// Only a rename can make either fail.
+type Namer struct {
+	model  *model.Package
 	lock   *lock.Lock
 	pkg    *scope
 	places []*place
 	errs   []error
 }
 
-// Assign names everything in pkg, and records the names in l. The user's own
-// types in the package are reserved. Only a rename can make it fail.
-func Assign(pkg *model.Package, l *lock.Lock, reserved []string) error {
-	n := &namer{lock: l}
+// New returns a Namer that takes earlier names from l, and records new ones in it.
+// Reserved lists the user's own types in the package.
+func New(pkg *model.Package, l *lock.Lock, reserved []string) *Namer {
+	n := &Namer{model: pkg, lock: l}
 	n.pkg = n.scope("package", slices.Concat(packageAPI, reserved))
-	n.tools(pkg.Tools)
-	n.methods("resources", "Resource", pkg.Resources)
-	n.methods("prompts", "Prompt", pkg.Prompts)
+	return n
+}
+
+// NameMembers names the methods, their parameters and results, and the fields of every type.
+// It returns what the lock remembers of each type, for [model.Reconcile].
+func (n *Namer) NameMembers() ([]model.Past, error) {
+	n.tools(n.model.Tools)
+	n.methods("resources", "Resource", n.model.Resources)
+	n.methods("prompts", "Prompt", n.model.Prompts)
 	if n.errs == nil {
-		n.types(pkg)
+		n.signatures()
 	}
-	for name, entries := range l.Names {
-		if len(entries) == 0 {
-			delete(l.Names, name)
-		}
+	past := make([]model.Past, len(n.places))
+	for i, p := range n.places {
+		name := cmp.Or(n.pkg.locked[p.key+sharedSuffix], n.pkg.locked[p.key])
+		past[i] = model.Past{Decl: p.decl, Name: name, Fields: n.lock.Names[p.key], Extra: n.formerExtra(p)}
 	}
+	return past, errors.Join(n.errs...)
+}
+
+// NameTypes names the other types, their constants and their constructors. Types of one class
+// become one Go type: one of them is declared, and the rest are aliases of it.
+func (n *Namer) NameTypes(classes map[*model.Decl]int) error {
+	n.nameRenamed(classes)
+	n.namePlaces(n.unnamed(true), classes)
+	inline := n.unnamed(false)
+	n.namePlaces(inline, classes)
+	n.nameShared(inline, classes)
+	n.constants(n.distribute(classes))
+	maps.DeleteFunc(n.lock.Names, func(_ string, entries map[string]string) bool { return len(entries) == 0 })
 	return errors.Join(n.errs...)
 }
 
-func (n *namer) scope(name string, reserved []string) *scope {
+func (n *Namer) scope(name string, reserved []string) *scope {
 	if n.lock.Names[name] == nil {
 		n.lock.Names[name] = map[string]string{}
 	}
 	return newScope(n.lock.Names[name], reserved...)
 }
 
-func (n *namer) grant(s *scope, claims []*claim) {
+func (n *Namer) grant(s *scope, claims []*claim) {
 	if err := s.grant(claims); err != nil {
 		n.errs = append(n.errs, err)
 	}
@@ -71,31 +97,53 @@ func candidates(text, suffix string) []string {
 	return slices.Compact([]string{name, exported(spelled(text)), name + suffix})
 }
 
-func (n *namer) tools(tools []*model.Tool) {
+// tools names the methods of Client. Tools choose first, then their operations, then the iterators.
+func (n *Namer) tools(tools []*model.Tool) {
 	s := n.scope("tools", slices.Concat(clientAPI, vetted))
-	var claims, pagers []*claim
+	var claims, operations, pagers []*claim
 	for _, t := range tools {
 		key := t.ID
 		if t.Label != t.ID { // a new prefix to trim asks for new names
 			key += " as " + t.Label
 		}
-		claims = append(claims, &claim{key: key, candidates: candidates(t.Label, "Tool"), chosen: t.Rename, rank: dropped(t.Label), name: &t.Name})
+		claims = append(claims, methodClaim(key, &t.Method, "Tool"))
 	}
 	n.grant(s, distinctKeys(claims))
+
 	for _, t := range tools {
+		for _, op := range t.Operations {
+			operations = append(operations, &claim{
+				key:        "operation of " + t.Name + " " + op.Value,
+				candidates: valueCandidates(t.Name, op.Value, "Operation"),
+				chosen:     op.Rename,
+				rank:       dropped(op.Value),
+				name:       &op.Name,
+			})
+		}
+	}
+	n.grant(s, operations)
+
+	for _, t := range n.model.Callables() {
 		if t.Pager != nil {
-			pagers = append(pagers, &claim{key: "pages of " + t.Name, candidates: []string{t.Name + "All", t.Name + "AllPages"}, name: &t.Pager.Name})
+			names := []string{t.Name + "All", t.Name + "AllPages"}
+			pagers = append(pagers, &claim{key: "pages of " + t.Name, candidates: names, name: &t.Pager.Name})
 		}
 	}
 	n.grant(s, pagers)
 }
 
+func methodClaim(key string, m *model.Method, suffix string) *claim {
+	return &claim{
+		key: key, candidates: candidates(m.Label, suffix), chosen: m.Rename, rank: dropped(m.Label), name: &m.Name,
+	}
+}
+
 // methods names resources or prompts, and their completion helpers.
-func (n *namer) methods(scopeName, suffix string, methods []*model.Method) {
+func (n *Namer) methods(scopeName, suffix string, methods []*model.Method) {
 	s := n.scope(scopeName, vetted)
 	var claims, completers []*claim
 	for _, m := range methods {
-		c := &claim{key: m.ID, candidates: candidates(m.Label, suffix), chosen: m.Rename, rank: dropped(m.Label), name: &m.Name}
+		c := methodClaim(m.ID, m, suffix)
 		if m.Label != m.ID { // resources that share a name differ in their URIs
 			_, path, _ := strings.Cut(m.ID, "://")
 			c.candidates = append(c.candidates[:1], c.candidates[0]+part(path))
@@ -110,7 +158,9 @@ func (n *namer) methods(scopeName, suffix string, methods []*model.Method) {
 		m.Completers = make([]string, len(m.Params.Fields))
 		for i, f := range m.Params.Fields {
 			completers = append(completers, &claim{
-				key: "complete " + m.Name + " " + f.Key, candidates: []string{"Complete" + overlap(m.Name, part(f.Key))}, name: &m.Completers[i],
+				key:        "complete " + m.Name + " " + f.Key,
+				candidates: []string{"Complete" + overlap(m.Name, part(f.Key))},
+				name:       &m.Completers[i],
 			})
 		}
 	}
@@ -132,16 +182,23 @@ func distinctKeys(claims []*claim) []*claim {
 // extraKey stands in the lock for the members that have no name.
 const extraKey = "(other members)"
 
+// formerExtra returns the name that Extra had, if the place is of arguments that were once free-form.
+func (n *Namer) formerExtra(p *place) string {
+	if p.decl != p.method.Params {
+		return ""
+	}
+	return n.lock.Names[p.key][extraKey]
+}
+
 // fields names the fields of the type at a place.
-func (n *namer) fields(p *place) {
+func (n *Namer) fields(p *place) {
 	d := p.decl
 	reserved := typeAPI
 	if d.Kind == model.Union {
 		reserved = append(slices.Clip(reserved), "Raw")
 	}
-	// Arguments that were free-form stay so, or the first one that the server describes would break their callers.
-	if d == p.method.Params && n.lock.Names[p.key][extraKey] != "" {
-		d.AllowExtra()
+	if extra := n.formerExtra(p); extra != "" && d.Extra == nil {
+		reserved = append(slices.Clip(reserved), extra) // the struct will get it back
 	}
 	var claims []*claim
 	for _, f := range d.Fields {
@@ -149,13 +206,14 @@ func (n *namer) fields(p *place) {
 		if d.Kind == model.Struct {
 			c.candidates, c.rank = candidates(f.Key, "Field"), dropped(f.Key)
 		} else {
-			c.candidates, c.shy = variantCandidates(f.Labels), true
+			c.candidates, c.avoidsTies = variantCandidates(f.Labels), true
 		}
 		claims = append(claims, c)
 	}
 	if d.Extra != nil {
 		name := d.Extra.Labels[0]
-		claims = append(claims, &claim{key: extraKey, candidates: []string{name, name + "Members"}, rank: -1, name: &d.Extra.Name})
+		names := []string{name, name + "Members"}
+		claims = append(claims, &claim{key: extraKey, candidates: names, rank: -1, name: &d.Extra.Name})
 	}
 	if claims != nil {
 		n.grant(n.scope(p.key, reserved), distinctKeys(claims))

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/mcpgen/mcpgen/codegen/internal/model"
+	"github.com/mcpgen/mcpgen/internal/jsonpointer"
 )
 
 // A place is where a type is first reached.
@@ -13,7 +14,7 @@ type place struct {
 	decl   *model.Decl
 	method *model.Method
 	key    string
-	side   string // "Input" or "Output"
+	side   string // input or output
 	// stem starts the name: the method's, or that of the enclosing definition.
 	stem *string
 	// steps name the way from there.
@@ -21,10 +22,17 @@ type place struct {
 	isItem bool
 }
 
-var stepEscaper = strings.NewReplacer("~", "~0", "/", "~1", "$", "~2")
+// The sides of a tool, as they appear in names.
+const (
+	input  = "Input"
+	output = "Output"
+)
+
+// A definition's name is escaped as in a JSON pointer, and so that it cannot pass for defsStep.
+func escapeStep(name string) string { return strings.ReplaceAll(jsonpointer.Escape(name), "$", "~2") }
 
 // walk visits the types under a root, breadth first.
-func (n *namer) walk(root *model.Type, start place) {
+func (n *Namer) walk(root *model.Type, start place) {
 	seen, keys := map[*model.Decl]bool{}, map[string]int{}
 	reach := func(t *model.Type, at place, parent *model.Decl, via *model.Field) {
 		for ; t.Elem != nil; t = t.Elem {
@@ -37,21 +45,24 @@ func (n *namer) walk(root *model.Type, start place) {
 		switch {
 		case t.Decl.Root:
 		case t.Decl.Def != "":
-			at.key, at.steps = start.key+defsStep+stepEscaper.Replace(t.Decl.Def), nil
+			at.key, at.steps = start.key+defsStep+escapeStep(t.Decl.Def), nil
 		case parent == nil && at.steps == nil: // an output that may be null
 			at.key, at.steps = at.key+"/value", []string{"Value"}
 		default:
 			t.Decl.Parent, t.Decl.Via = parent, via
 		}
-		if keys[at.key]++; keys[at.key] > 1 {
+		keys[at.key]++
+		if keys[at.key] > 1 {
 			at.key += "~" + strconv.Itoa(keys[at.key]+1)
 		}
 		n.places = append(n.places, &at)
 	}
 	next := len(n.places)
-	for reach(root, start, nil, nil); next < len(n.places) && n.errs == nil; next++ {
+	reach(root, start, nil, nil)
+	for ; next < len(n.places) && n.errs == nil; next++ {
 		p := *n.places[next]
-		if n.fields(&p); n.errs != nil {
+		n.fields(&p)
+		if n.errs != nil {
 			return
 		}
 		d := p.decl
@@ -106,6 +117,9 @@ func (p place) renamed(last string) place {
 // maxSteps is the most member names that go into a type's name.
 const maxSteps = 4
 
+// claim asks for a type's name. A definition asks for its own. An inline type asks for its stem with the last
+// step of the way to it, then with more: for GetIssue, the type at .milestone.creator tries GetIssueCreator,
+// GetIssueMilestoneCreator and GetIssueOutputMilestoneCreator. The nearer place wins, and then the input.
 func (p *place) claim() *claim {
 	c := &claim{key: p.key, name: &p.decl.Name}
 	if p.decl.Def != "" {
@@ -113,8 +127,8 @@ func (p *place) claim() *claim {
 		c.candidates = []string{exported(def), p.method.Name + def, p.method.Name + p.side + def}
 		return c
 	}
-	c.shy, c.rank = true, 2*len(p.steps)
-	if p.side == "Output" {
+	c.avoidsTies, c.rank = true, 2*len(p.steps)
+	if p.side == output {
 		c.rank++
 	}
 	shortest := 1
@@ -132,8 +146,8 @@ func (p *place) claim() *claim {
 	if p.isItem && (way == "Result" || way == "Output") {
 		c.candidates = append(c.candidates, *p.stem+way+"Item")
 	}
-	if last := *p.stem + p.side + way; p.side == "Output" || len(p.steps) == 1 {
-		c.candidates = append(c.candidates, last)
+	if p.side == output || len(p.steps) == 1 {
+		c.candidates = append(c.candidates, *p.stem+p.side+way)
 	}
 	return c
 }
@@ -150,7 +164,8 @@ func joinSteps(steps []string) string {
 // other: GetMessage and MessageType make GetMessageType.
 func overlap(a, b string) string {
 	for i := min(len(a), len(b)-1); i > 0; i-- {
-		if b[i] >= 'A' && b[i] <= 'Z' && b[i-1] >= 'a' && strings.HasSuffix(a, b[:i]) {
+		startsWord := b[i] >= 'A' && b[i] <= 'Z' && b[i-1] >= 'a'
+		if startsWord && strings.HasSuffix(a, b[:i]) {
 			return a + b[i:]
 		}
 	}

@@ -21,8 +21,9 @@ type claim struct {
 	chosen model.Choice
 	// rank settles a contest: the lowest wins.
 	rank int
-	// shy claims that tie for a name all pass it up, since it would not tell them apart.
-	shy bool
+	// avoidsTies makes claims of equal rank all pass up a name that they all want, since
+	// it would not tell them apart. On its last candidate a claim no longer does.
+	avoidsTies bool
 	// optional claims go without a name rather than take a numbered one.
 	optional bool
 	// Claims with one share other than "" are for one thing, and may have one name.
@@ -39,7 +40,9 @@ type scope struct {
 }
 
 func newScope(locked map[string]string, reserved ...string) *scope {
-	s := &scope{locked: locked, lockedTo: map[string][]string{}, holders: map[string]*claim{}, numbered: map[string]int{}}
+	s := &scope{
+		locked: locked, lockedTo: map[string][]string{}, holders: map[string]*claim{}, numbered: map[string]int{},
+	}
 	for key, name := range locked {
 		s.lockedTo[name] = append(s.lockedTo[name], key)
 	}
@@ -50,6 +53,21 @@ func newScope(locked map[string]string, reserved ...string) *scope {
 }
 
 // grant names all the claims together, so that the order of a listing decides nothing.
+//
+// Claims that are in the lock get their names back first, and then those that the user renamed get theirs.
+// The rest compete in rounds. In the first round each asks for its first candidate, in the second the
+// losers ask for their second, and so on. The lowest rank wins a contested name, and the key that sorts
+// first breaks a tie. A name is never given out if the lock has it for something else, even something
+// that is gone. A claim that runs out of candidates takes its last one with a number.
+//
+// For example, an object has the members "id", "_id" and "Id". Their candidates are:
+//
+//	"id"    ID, IDField                  rank 0
+//	"Id"    ID, IDField                  rank 0
+//	"_id"   ID, UnderscoreID, IDField    rank 1, since ID hides one of its characters
+//
+// In round one all ask for ID, and "Id" wins: it ties with "id" and sorts first. In round two "id" gets
+// IDField and "_id" gets UnderscoreID. Had the lock given ID to "_id" in an earlier run, it would keep it.
 func (s *scope) grant(claims []*claim) error {
 	var chosen, locked, fresh []*claim
 	for _, c := range claims {
@@ -62,7 +80,9 @@ func (s *scope) grant(claims []*claim) error {
 			fresh = append(fresh, c)
 		}
 	}
-	fresh = append(fresh, s.contest(locked, func(c *claim) (string, bool) { return s.locked[c.key], true })...)
+	// Several claims are locked to one name if they were once one type. Those that no longer are start afresh.
+	displaced := s.contest(locked, func(c *claim) (string, bool) { return s.locked[c.key], true })
+	fresh = append(fresh, displaced...)
 	for _, c := range chosen {
 		if err := s.grantChosen(c); err != nil {
 			return err
@@ -77,14 +97,16 @@ func (s *scope) grant(claims []*claim) error {
 				s.grantNumbered(c)
 			}
 		}
-		fresh = s.contest(trying, func(c *claim) (string, bool) { return c.candidates[round], round == len(c.candidates)-1 })
+		fresh = s.contest(trying, func(c *claim) (string, bool) {
+			return c.candidates[round], round == len(c.candidates)-1
+		})
 	}
 	return nil
 }
 
 // contest gives each wanted name to its best claim, and returns the losers.
-// Want also says whether a claim insists, even if it is shy.
-func (s *scope) contest(claims []*claim, want func(*claim) (name string, insists bool)) (losers []*claim) {
+// Want returns the name that a claim asks for, and whether that is its last choice.
+func (s *scope) contest(claims []*claim, want func(*claim) (name string, isLast bool)) (losers []*claim) {
 	rivals := map[string][]*claim{}
 	for _, c := range claims {
 		if name, _ := want(c); s.available(name, c) {
@@ -93,8 +115,9 @@ func (s *scope) contest(claims []*claim, want func(*claim) (name string, insists
 	}
 	for name, group := range rivals {
 		best := strongest(group)
-		_, insists := want(best)
-		if best.shy && !insists && slices.ContainsFunc(group, func(c *claim) bool { return c.rank == best.rank && !best.shares(c) }) {
+		_, isLast := want(best)
+		tied := slices.ContainsFunc(group, func(c *claim) bool { return c.rank == best.rank && !best.shares(c) })
+		if tied && best.avoidsTies && !isLast {
 			continue
 		}
 		for _, c := range group {
@@ -106,11 +129,15 @@ func (s *scope) contest(claims []*claim, want func(*claim) (name string, insists
 	return slices.DeleteFunc(slices.Clone(claims), func(c *claim) bool { return *c.name != "" })
 }
 
+// shares reports whether two claims are for one thing.
 func (c *claim) shares(other *claim) bool {
-	return c == other || c.share != "" && c.share == other.share
+	if c == other {
+		return true
+	}
+	return c.share != "" && c.share == other.share
 }
 
-// strongest prefers the lowest rank, then the type with the most claims.
+// strongest prefers the lowest rank, then the type with the most claims, then the key that sorts first.
 func strongest(group []*claim) *claim {
 	if len(group) == 1 {
 		return group[0]
@@ -122,16 +149,25 @@ func strongest(group []*claim) *claim {
 		}
 	}
 	return slices.MinFunc(group, func(a, b *claim) int {
-		return cmp.Or(cmp.Compare(a.rank, b.rank), cmp.Compare(support[b.share], support[a.share]), cmp.Compare(a.key, b.key))
+		return cmp.Or(
+			cmp.Compare(a.rank, b.rank),
+			cmp.Compare(support[b.share], support[a.share]),
+			cmp.Compare(a.key, b.key),
+		)
 	})
 }
 
+// available reports whether c may have a name: nothing else holds it now, or held it in an earlier run.
 func (s *scope) available(name string, c *claim) bool {
 	if holder, held := s.holders[name]; held {
 		return holder != nil && holder.shares(c)
 	}
 	keys := s.lockedTo[name]
-	return len(keys) == 0 || s.locked[c.key] == name || slices.ContainsFunc(keys, func(key string) bool { return sameDefinition(key, c.key) })
+	if len(keys) == 0 || s.locked[c.key] == name {
+		return true
+	}
+	// A tool that starts to use a definition joins those that already do.
+	return slices.ContainsFunc(keys, func(key string) bool { return sameDefinition(key, c.key) })
 }
 
 const defsStep = "/$defs/"
@@ -144,7 +180,9 @@ func sameDefinition(a, b string) bool {
 }
 
 func (s *scope) give(name string, c *claim) {
-	*c.name, s.holders[name], s.locked[c.key] = name, c, name
+	*c.name = name
+	s.holders[name] = c
+	s.locked[c.key] = name
 }
 
 func (s *scope) grantNumbered(c *claim) {
@@ -167,10 +205,13 @@ func (s *scope) grantChosen(c *claim) error {
 	if !token.IsIdentifier(name) || !token.IsExported(name) {
 		return fmt.Errorf("%s: %q is not an exported Go name; start it with a capital letter", c.chosen.Where, name)
 	}
-	if holder, held := s.holders[name]; held && holder == nil {
+	holder, held := s.holders[name]
+	if held && holder == nil {
 		return fmt.Errorf("%s: the name %s is part of every generated client; choose another", c.chosen.Where, name)
-	} else if held && !holder.shares(c) {
-		return fmt.Errorf("%s: the name %s belongs to %q; choose another, or rename that too", c.chosen.Where, name, holder.key)
+	}
+	if held && !holder.shares(c) {
+		return fmt.Errorf("%s: the name %s belongs to %q; choose another, or rename that too",
+			c.chosen.Where, name, holder.key)
 	}
 	*c.name, s.holders[name] = name, c
 	return nil

@@ -14,12 +14,14 @@ const sharedSuffix = " shared"
 // nameShared adds a bare name, such as Entity, for a struct that several tools
 // have at the top of their schemas, if the name and the struct mostly go together.
 // Each place keeps its own name as an alias.
-func (n *namer) nameShared(inline []*place, classes map[*model.Decl]int) {
+func (n *Namer) nameShared(inline []*place, classes map[*model.Decl]int) {
 	type shape struct {
 		word  string
 		class int
 	}
-	inline = slices.DeleteFunc(slices.Clone(inline), func(p *place) bool { return p.decl.Kind != model.Struct || len(p.steps) > 1 })
+	inline = slices.DeleteFunc(slices.Clone(inline), func(p *place) bool {
+		return p.decl.Kind != model.Struct || len(p.steps) > 1
+	})
 	shapeAt := func(p *place) shape { return shape{p.steps[0], classes[p.decl]} }
 	byWord, byClass, byShape := map[string]int{}, map[int]int{}, map[shape][]*place{}
 	for _, p := range inline {
@@ -33,14 +35,23 @@ func (n *namer) nameShared(inline []*place, classes map[*model.Decl]int) {
 	for _, p := range inline {
 		s, key := shapeAt(p), p.key+sharedSuffix
 		group := byShape[s]
-		deserved := group[0].method != group[len(group)-1].method && 2*len(group) > max(byWord[s.word], byClass[s.class]) &&
-			len(p.decl.Fields) > 0 && !vague.MatchString(s.word)
+		inSeveralTools := group[0].method != group[len(group)-1].method
+		goTogether := 2*len(group) > max(byWord[s.word], byClass[s.class])
+		deserved := inSeveralTools && goTogether && len(p.decl.Fields) > 0 && !vague.MatchString(s.word)
 		if !deserved && n.pkg.locked[key] == "" {
 			continue
 		}
 		d := *p.decl
-		d.Name, d.Shared, d.Rename, classes[&d] = "", true, model.Choice{}, s.class
-		claims = append(claims, &claim{key: key, candidates: []string{exported(s.word)}, share: "shared " + strconv.Itoa(s.class), optional: true, name: &d.Name})
+		d.Name, d.Rename = "", model.Choice{}
+		d.Shared = true
+		classes[&d] = s.class
+		claims = append(claims, &claim{
+			key:        key,
+			candidates: []string{exported(s.word)},
+			share:      "shared " + strconv.Itoa(s.class),
+			optional:   true,
+			name:       &d.Name,
+		})
 		places = append(places, &place{decl: &d, method: p.method})
 	}
 	n.grant(n.pkg, claims)
@@ -48,4 +59,5 @@ func (n *namer) nameShared(inline []*place, classes map[*model.Decl]int) {
 }
 
 // vague matches the words that say nothing without the name of a tool before them.
-var vague = regexp.MustCompile(`^(Data|Details|Input|List|Object|Options|Output|Parameters|Params|Result)$|(Item|Value)$`)
+var vague = regexp.MustCompile(
+	`^(Data|Details|Input|List|Object|Options|Output|Parameters|Params|Result)$|(Item|Value)$`)

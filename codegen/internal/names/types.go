@@ -5,39 +5,14 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"unicode"
 
 	"github.com/mcpgen/mcpgen/codegen/internal/model"
 )
 
-func (n *namer) types(pkg *model.Package) {
-	fixed := n.walkAll(pkg)
-	if n.errs != nil {
-		return
-	}
-	n.grant(n.pkg, fixed)
-	for _, t := range pkg.Tools {
-		if t.Output != nil && t.Output.Kind == model.Named && t.Output.Decl.Root {
-			t.Output.Decl.Name = t.OutputName
-		}
-	}
-	decls := make([]*model.Decl, len(n.places))
-	for i, p := range n.places {
-		decls[i] = p.decl
-	}
-	classes := n.keepShared(decls)
-	n.nameRenamed(classes)
-	n.namePlaces(n.unnamed(true), classes)
-	inline := n.unnamed(false)
-	n.namePlaces(inline, classes)
-	n.nameShared(inline, classes)
-	declared := n.distribute(classes)
-	n.constants(declared)
-	bypassAliases(declared)
-}
-
 // nameRenamed grants the user's names. A path can lead to several types, as in
 // both input and output; the first takes the name.
-func (n *namer) nameRenamed(classes map[*model.Decl]int) {
+func (n *Namer) nameRenamed(classes map[*model.Decl]int) {
 	var claims []*claim
 	first := map[model.Choice]int{}
 	for _, p := range n.places {
@@ -45,19 +20,28 @@ func (n *namer) nameRenamed(classes map[*model.Decl]int) {
 		if d.Rename.Name == "" || d.Root {
 			continue
 		}
-		if first[d.Rename] = cmp.Or(first[d.Rename], classes[d]); first[d.Rename] == classes[d] {
-			claims = append(claims, &claim{key: p.key, chosen: d.Rename, share: strconv.Itoa(classes[d]), name: &d.Name})
+		first[d.Rename] = cmp.Or(first[d.Rename], classes[d])
+		if first[d.Rename] == classes[d] {
+			share := strconv.Itoa(classes[d])
+			claims = append(claims, &claim{key: p.key, chosen: d.Rename, share: share, name: &d.Name})
 		}
 	}
 	n.grant(n.pkg, claims)
 }
 
 // unnamed returns the definitions, or the other places, that have no name yet.
-func (n *namer) unnamed(definitions bool) []*place {
-	return slices.DeleteFunc(slices.Clone(n.places), func(p *place) bool { return p.decl.Name != "" || (p.decl.Def != "") != definitions })
+func (n *Namer) unnamed(definitions bool) []*place {
+	var places []*place
+	for _, p := range n.places {
+		isDefinition := p.decl.Def != ""
+		if p.decl.Name == "" && isDefinition == definitions {
+			places = append(places, p)
+		}
+	}
+	return places
 }
 
-func (n *namer) namePlaces(places []*place, classes map[*model.Decl]int) {
+func (n *Namer) namePlaces(places []*place, classes map[*model.Decl]int) {
 	claims := make([]*claim, len(places))
 	for i, p := range places {
 		claims[i] = p.claim()
@@ -70,41 +54,78 @@ func (n *namer) namePlaces(places []*place, classes map[*model.Decl]int) {
 	n.grant(n.pkg, claims)
 }
 
-// walkAll finds every place and names the fields there. It returns the claims of the methods' own types.
-func (n *namer) walkAll(pkg *model.Package) (fixed []*claim) {
-	ask := func(name *string, key string, candidates ...string) {
-		fixed = append(fixed, &claim{key: key, candidates: candidates, name: name})
-	}
-	for _, t := range pkg.Tools {
-		ask(&t.Constant, t.Name+"/name", "Tool"+t.Name, "Tool"+t.Name+"Name")
-		ask(&t.Params.Name, t.Name+"/input", t.Name+"Params", t.Name+"ToolParams")
-		ask(&t.ResultName, t.Name+"/result", t.Name+"Result", t.Name+"ToolResult")
-		ask(&t.OutputName, t.Name+"/output", t.Name+"Output", t.Name+"ToolOutput")
-		fixed[len(fixed)-4].rank = 1
-		n.walk(&model.Type{Kind: model.Named, Decl: t.Params}, place{method: &t.Method, key: t.Name + "/input", side: "Input", stem: &t.Name})
-		if t.Output != nil {
-			n.walk(t.Output, place{method: &t.Method, key: t.Name + "/output", side: "Output", stem: &t.Name})
+// signatures names the types that each method takes and returns, and finds every place under them.
+func (n *Namer) signatures() {
+	var claims []*claim
+	for _, t := range n.model.Callables() {
+		claims = append(claims, toolClaims(t)...)
+		if t.Of == nil {
+			n.walk(paramsType(&t.Method), place{method: &t.Method, key: t.Name + "/input", side: input, stem: &t.Name})
+		}
+		if t.Output != nil && !t.SharesResult {
+			n.walk(t.Output, place{method: &t.Method, key: t.Name + "/output", side: output, stem: &t.Name})
 		}
 	}
-	for _, group := range []struct {
-		kind    string
-		methods []*model.Method
-	}{{"Resource", pkg.Resources}, {"Prompt", pkg.Prompts}} {
-		for _, m := range group.methods {
-			if m.Params != nil {
-				key := m.Name + "/" + strings.ToLower(group.kind)
-				ask(&m.Params.Name, key, overlap(m.Name, group.kind+"Params"), m.Name+group.kind+"Params")
-				fixed[len(fixed)-1].rank = 1
-				n.walk(&model.Type{Kind: model.Named, Decl: m.Params}, place{method: m, key: key})
-			}
+	claims = append(claims, n.arguments("Resource", n.model.Resources)...)
+	claims = append(claims, n.arguments("Prompt", n.model.Prompts)...)
+	if n.errs != nil {
+		return
+	}
+	n.grant(n.pkg, claims)
+	for _, t := range n.model.Callables() {
+		if t.Output != nil && !t.SharesResult && t.Output.Decl != nil && t.Output.Decl.Root {
+			t.Output.Decl.Name = t.OutputName
 		}
 	}
-	return fixed
 }
+
+// Where the names that methods need collide, a tool's types win over these.
+const secondRank = 1
+
+// toolClaims asks for the names that come with a tool or operation. It asks for an Output
+// even if there is none yet, so that learning one later finds the name free.
+func toolClaims(t *model.Tool) []*claim {
+	ask := func(name *string, role, suffix string) *claim {
+		names := []string{t.Name + suffix, t.Name + "Tool" + suffix}
+		return &claim{key: t.Name + "/" + role, candidates: names, name: name}
+	}
+	claims := []*claim{
+		ask(&t.Params.Name, "input", "Params"),
+		ask(&t.ResultName, "result", "Result"),
+		ask(&t.OutputName, "output", "Output"),
+	}
+	if t.Of == nil {
+		names := []string{"Tool" + t.Name, "Tool" + t.Name + "Name"}
+		claims = append(claims, &claim{key: t.Name + "/name", candidates: names, rank: secondRank, name: &t.Constant})
+	}
+	if t.Operations != nil {
+		shared := ask(&t.OperationParamsName, "operation input", "OperationParams")
+		shared.rank = secondRank
+		claims = append(claims, shared)
+	}
+	return claims
+}
+
+// arguments finds the parameters of resource templates or prompts, and returns their claims.
+func (n *Namer) arguments(kind string, methods []*model.Method) []*claim {
+	var claims []*claim
+	for _, m := range methods {
+		if m.Params == nil {
+			continue
+		}
+		key := m.Name + "/" + strings.ToLower(kind)
+		names := []string{overlap(m.Name, kind+"Params"), m.Name + kind + "Params"}
+		claims = append(claims, &claim{key: key, candidates: names, rank: secondRank, name: &m.Params.Name})
+		n.walk(paramsType(m), place{method: m, key: key})
+	}
+	return claims
+}
+
+func paramsType(m *model.Method) *model.Type { return &model.Type{Kind: model.Named, Decl: m.Params} }
 
 // distribute gives each name one declaration, with the method that first
 // reaches it, and makes all but one type of each class an alias.
-func (n *namer) distribute(classes map[*model.Decl]int) []*model.Decl {
+func (n *Namer) distribute(classes map[*model.Decl]int) []*model.Decl {
 	var decls []*model.Decl
 	declared, canonical := map[string]bool{}, map[int]*model.Decl{}
 	for _, p := range n.places {
@@ -113,7 +134,8 @@ func (n *namer) distribute(classes map[*model.Decl]int) []*model.Decl {
 			continue
 		}
 		declared[d.Name] = true
-		decls, p.method.Decls = append(decls, d), append(p.method.Decls, d)
+		decls = append(decls, d)
+		p.method.Decls = append(p.method.Decls, d)
 		if first := canonical[classes[d]]; first == nil || standing(d) > standing(first) {
 			canonical[classes[d]] = d
 		}
@@ -140,7 +162,7 @@ func standing(d *model.Decl) int {
 }
 
 // constants names enum values and the constructors of unions.
-func (n *namer) constants(decls []*model.Decl) {
+func (n *Namer) constants(decls []*model.Decl) {
 	var claims []*claim
 	for _, d := range decls {
 		for _, v := range d.Values {
@@ -148,7 +170,8 @@ func (n *namer) constants(decls []*model.Decl) {
 		}
 		if d.Kind == model.Union {
 			for _, f := range d.Fields {
-				claims = append(claims, &claim{key: d.Name + "(" + f.Name + ")", candidates: []string{d.Name + "From" + f.Name}, name: &f.Constructor})
+				names := []string{d.Name + "From" + f.Name}
+				claims = append(claims, &claim{key: d.Name + "(" + f.Name + ")", candidates: names, name: &f.Constructor})
 			}
 		}
 	}
@@ -160,10 +183,16 @@ func valueClaim(d *model.Decl, v *model.Value) *claim {
 	if !isText {
 		text = v.Literal
 	}
-	name := part(strings.ReplaceAll(text, "+", " plus "))
-	if len(text) > 1 && text[0] == '-' && inWord(rune(text[1])) {
+	names := valueCandidates(d.Name, text, "Value")
+	return &claim{key: d.Name + "=" + text, candidates: names, rank: dropped(text), name: &v.Name}
+}
+
+// valueCandidates returns the names for one value of an enum, best first. They keep the
+// signs that tell values such as "name" and "-name", or "c" and "c++", apart.
+func valueCandidates(prefix, value, suffix string) []string {
+	name := part(strings.ReplaceAll(value, "+", " plus "))
+	if len(value) > 1 && value[0] == '-' && unicode.IsLetter(rune(value[1])) {
 		name = "Minus" + name
 	}
-	candidates := slices.Compact([]string{d.Name + name, d.Name + spelled(text), d.Name + name + "Value"})
-	return &claim{key: d.Name + "=" + text, candidates: candidates, rank: dropped(text), name: &v.Name}
+	return slices.Compact([]string{prefix + name, prefix + spelled(value), prefix + name + suffix})
 }

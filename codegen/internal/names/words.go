@@ -1,6 +1,7 @@
 package names
 
 import (
+	"cmp"
 	"fmt"
 	"go/token"
 	"strings"
@@ -19,9 +20,9 @@ const maxLength = 64
 var spellings = func() map[string]string {
 	m := map[string]string{}
 	for word := range strings.FieldsSeq(`
-		ACL AI API ARN ASCII AWS CI CIDR CLI CPU CSS CSV DB DNS EOF GID GIF GPG GPU GUID HTML HTTP HTTPS ID IID IP ISBN JPEG JPG
-		JQL JS JSON JWT LLM MCP MIME OK OS PDF PID PNG PR QPS RAM RPC RSS SDK SHA SKU SLA SMS SMTP SQL SSE SSH SSL SSO SVG TCP TLS
-		TTL UDP UI UID URI URL UTC UTF8 UUID VM XML XMPP XSRF XSS YAML
+		ACL AI API ARN ASCII AWS CI CIDR CLI CPU CSS CSV DB DNS EOF GID GIF GPG GPU GUID HTML HTTP HTTPS ID IID IP
+		ISBN JPEG JPG JQL JS JSON JWT LLM MCP MIME OK OS PDF PID PNG PR QPS RAM RPC RSS SDK SHA SKU SLA SMS SMTP
+		SQL SSE SSH SSL SSO SVG TCP TLS TTL UDP UI UID URI URL UTC UTF8 UUID VM XML XMPP XSRF XSS YAML
 		APIs IDs IIDs IPs PRs SHAs UIDs URIs URLs UUIDs VMs GitHub GitLab GraphQL IPv4 IPv6 OAuth`) {
 		m[strings.ToLower(word)] = word
 	}
@@ -30,36 +31,47 @@ var spellings = func() map[string]string {
 
 var symbols = map[rune]string{
 	'!': "Not", '"': "Quote", '#': "Hash", '$': "Dollar", '%': "Percent", '&': "And", '\'': "Apostrophe",
-	'(': "OpenParen", ')': "CloseParen", '*': "Star", '+': "Plus", ',': "Comma", '-': "Minus", '.': "Dot", '/': "Slash",
-	':': "Colon", ';': "Semicolon", '<': "Less", '=': "Equal", '>': "Greater", '?': "Question", '@': "At",
+	'(': "OpenParen", ')': "CloseParen", '*': "Star", '+': "Plus", ',': "Comma", '-': "Minus", '.': "Dot",
+	'/': "Slash", ':': "Colon", ';': "Semicolon", '<': "Less", '=': "Equal", '>': "Greater", '?': "Question", '@': "At",
 	'[': "OpenBracket", '\\': "Backslash", ']': "CloseBracket", '^': "Caret", '_': "Underscore", '`': "Backtick",
 	'{': "OpenBrace", '|': "Or", '}': "CloseBrace", '~': "Tilde", ' ': "Space", '\t': "Tab", '\n': "Newline",
 }
 
 func inWord(r rune) bool { return unicode.IsLetter(r) || unicode.IsDigit(r) }
 
-// split cuts text into words at symbols and changes of case. With spell, the
-// symbols become words too, but for those that merely separate two words.
+// split cuts text into words at symbols and changes of case. The sign of a number is always a word.
+// With spell, the other symbols become words too, but for those that merely separate two words.
 func split(text string, spell bool) []string {
 	runes := []rune(norm.NFC.String(text))
 	var words []string
 	for i := 0; i < len(runes); {
-		start := i
-		if i++; inWord(runes[start]) {
-			for i < len(runes) && inWord(runes[i]) && !startsWord(runes, i) {
-				i++
-			}
-			words = append(words, string(runes[start:i]))
+		if inWord(runes[i]) {
+			end := wordEnd(runes, i)
+			words = append(words, string(runes[i:end]))
+			i = end
 			continue
 		}
-		separates := strings.ContainsRune("_- ", runes[start]) && start > 0 && i < len(runes) && inWord(runes[start-1]) && inWord(runes[i])
-		if name, ok := symbols[runes[start]]; spell && !separates && ok {
-			words = append(words, name)
-		} else if spell && !separates {
-			words = append(words, fmt.Sprintf("U%04x", runes[start]))
+		followsWord := i > 0 && inWord(runes[i-1])
+		var next rune
+		if i+1 < len(runes) {
+			next = runes[i+1]
 		}
+		isSign := strings.ContainsRune("+-", runes[i]) && !followsWord && unicode.IsDigit(next)
+		separates := strings.ContainsRune("_- ", runes[i]) && followsWord && inWord(next)
+		if isSign || (spell && !separates) {
+			words = append(words, cmp.Or(symbols[runes[i]], fmt.Sprintf("U%04x", runes[i])))
+		}
+		i++
 	}
 	return words
+}
+
+func wordEnd(runes []rune, start int) int {
+	end := start + 1
+	for end < len(runes) && inWord(runes[end]) && !startsWord(runes, end) {
+		end++
+	}
+	return end
 }
 
 func startsWord(runes []rune, i int) bool {
@@ -71,7 +83,11 @@ func startsWord(runes []rune, i int) bool {
 	}
 	// In HTMLPage the P starts a word, but in userIDs and IPv4 the D and P do not.
 	lower := func(j int) bool { return j < len(runes) && unicode.IsLower(runes[j]) }
-	return lower(i+1) && (lower(i+2) || runes[i+1] != 's' && runes[i+1] != 'v')
+	if !lower(i + 1) {
+		return false
+	}
+	isSuffix := !lower(i+2) && (runes[i+1] == 's' || runes[i+1] == 'v')
+	return !isSuffix
 }
 
 func join(words []string) string {
@@ -80,7 +96,8 @@ func join(words []string) string {
 	for _, word := range words {
 		word = capitalize(word)
 		runes := []rune(word)
-		if length += len(runes); length > maxLength && name.Len() > 0 {
+		length += len(runes)
+		if length > maxLength && name.Len() > 0 {
 			break
 		}
 		if unicode.IsDigit(last) && unicode.IsDigit(runes[0]) {
@@ -97,7 +114,8 @@ func capitalize(word string) string {
 	stem := strings.TrimRight(lower, "0123456789")
 	if spelling, ok := spellings[lower]; ok {
 		return spelling
-	} else if spelling, ok := spellings[stem]; ok {
+	}
+	if spelling, ok := spellings[stem]; ok {
 		return spelling + lower[len(stem):]
 	}
 	if word == strings.ToUpper(word) {

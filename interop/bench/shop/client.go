@@ -2,8 +2,7 @@
 
 // Package shop is a typed client for the MCP server "canned".
 //
-// [Connect] starts a session. Each tool is then a method of [Client], each
-// resource one of [ResourceClient], and each prompt one of [PromptClient].
+// [Connect] starts a session. Each tool is then a method of [Client].
 package shop
 
 import (
@@ -27,19 +26,8 @@ var _ = codec.Register(describer.describe)
 // A tool that reports a failure gives a [*runtime.ToolError]. A result that
 // departs from its schema is still returned, with a [*runtime.DecodeError].
 type Client struct {
-	// Resources reads the server's resources.
-	Resources ResourceClient
-	// Prompts gets the server's prompts.
-	Prompts PromptClient
-
 	caller runtime.Caller
 }
-
-// A ResourceClient has a method for each resource and resource template.
-type ResourceClient struct{ caller runtime.Caller }
-
-// A PromptClient has a method for each prompt.
-type PromptClient struct{ caller runtime.Caller }
 
 // Connect opens a session with the server. The context bounds the connecting,
 // not the life of the session, which lasts until [Client.Close].
@@ -53,7 +41,7 @@ func Connect(ctx context.Context, transport runtime.Transport, opts ...runtime.O
 
 // New returns a client that calls through caller, such as an open [runtime.Session].
 func New(caller runtime.Caller) *Client {
-	return &Client{Resources: ResourceClient{caller}, Prompts: PromptClient{caller}, caller: caller}
+	return &Client{caller: caller}
 }
 
 // Session returns the client's session, or nil if it has none, as with a fake.

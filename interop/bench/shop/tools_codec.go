@@ -4,25 +4,25 @@ package shop
 
 import "github.com/mcpgen/mcpgen/runtime/codec"
 
-const definitionOfDescribe = `{"name":"describe","inputSchema":{"type":"object","properties":{"query":{"type":"string"},"limit":{"type":"integer"}},"required":["query","limit"]}}`
-
 func (*DescribeParams) describe(d *codec.Description) { d.Arguments() }
 
 func (v DescribeParams) MarshalJSON() ([]byte, error) { return codec.Encode(&v) }
 
 func (v *DescribeParams) UnmarshalJSON(data []byte) error { return codec.Decode(data, v) }
 
-const definitionOfHistory = `{"name":"history","inputSchema":{"type":"object","properties":{"query":{"type":"string"},"limit":{"type":"integer"}},"required":["query","limit"]},"outputSchema":{"type":"object","properties":{"events":{"type":"array","items":{"$ref":"#/$defs/Event"}}},"required":["events"],"$defs":{"Sale":{"type":"object","properties":{"kind":{"const":"sale"},"sku":{"type":"integer"},"price":{"type":"number"}},"required":["kind","sku","price"]},"Delivery":{"type":"object","properties":{"kind":{"const":"delivery"},"sku":{"type":"integer"},"units":{"type":"integer"}},"required":["kind","sku","units"]},"Recall":{"type":"object","properties":{"kind":{"const":"recall"},"sku":{"type":"integer"},"reason":{"type":"string"}},"required":["kind","sku","reason"]},"Event":{"oneOf":[{"$ref":"#/$defs/Sale"},{"$ref":"#/$defs/Delivery"},{"$ref":"#/$defs/Recall"}]}}}}`
-
-func (r *HistoryResult) output() codec.Output {
-	return codec.Output{Slot: codec.SlotOf(&r.Output)}
-}
+const definitionOfDescribe = `{"name":"describe","inputSchema":{"properties":{"limit":{"type":"integer"},"query":{"type":"string"}},"required":["query","limit"],"type":"object"}}`
 
 func (*HistoryParams) describe(d *codec.Description) { d.Arguments() }
 
 func (v HistoryParams) MarshalJSON() ([]byte, error) { return codec.Encode(&v) }
 
 func (v *HistoryParams) UnmarshalJSON(data []byte) error { return codec.Decode(data, v) }
+
+const definitionOfHistory = `{"name":"history","inputSchema":{"properties":{"limit":{"type":"integer"},"query":{"type":"string"}},"required":["query","limit"],"type":"object"},"outputSchema":{"$defs":{"Delivery":{"properties":{"kind":{"const":"delivery"},"sku":{"type":"integer"},"units":{"type":"integer"}},"required":["kind","sku","units"],"type":"object"},"Event":{"oneOf":[{"$ref":"#/$defs/Sale"},{"$ref":"#/$defs/Delivery"},{"$ref":"#/$defs/Recall"}]},"Recall":{"properties":{"kind":{"const":"recall"},"reason":{"type":"string"},"sku":{"type":"integer"}},"required":["kind","sku","reason"],"type":"object"},"Sale":{"properties":{"kind":{"const":"sale"},"price":{"type":"number"},"sku":{"type":"integer"}},"required":["kind","sku","price"],"type":"object"}},"properties":{"events":{"items":{"$ref":"#/$defs/Event"},"type":"array"}},"required":["events"],"type":"object"}}`
+
+func (r *HistoryResult) output() codec.Output {
+	return codec.Output{Slot: codec.SlotOf(&r.Output)}
+}
 
 func (*HistoryOutput) describe(*codec.Description) {}
 
@@ -59,15 +59,13 @@ func (v Recall) MarshalJSON() ([]byte, error) { return codec.Encode(&v) }
 
 func (v *Recall) UnmarshalJSON(data []byte) error { return codec.Decode(data, v) }
 
-const definitionOfPhotograph = `{"name":"photograph","inputSchema":{"type":"object","properties":{"query":{"type":"string"},"limit":{"type":"integer"}},"required":["query","limit"]}}`
-
 func (*PhotographParams) describe(d *codec.Description) { d.Arguments() }
 
 func (v PhotographParams) MarshalJSON() ([]byte, error) { return codec.Encode(&v) }
 
 func (v *PhotographParams) UnmarshalJSON(data []byte) error { return codec.Decode(data, v) }
 
-const definitionOfPublish = `{"name":"publish","inputSchema":{"type":"object","properties":{"page":{"type":"string"}},"required":["page"]}}`
+const definitionOfPhotograph = `{"name":"photograph","inputSchema":{"properties":{"limit":{"type":"integer"},"query":{"type":"string"}},"required":["query","limit"],"type":"object"}}`
 
 func (*PublishParams) describe(d *codec.Description) { d.Arguments() }
 
@@ -75,7 +73,7 @@ func (v PublishParams) MarshalJSON() ([]byte, error) { return codec.Encode(&v) }
 
 func (v *PublishParams) UnmarshalJSON(data []byte) error { return codec.Decode(data, v) }
 
-const definitionOfRestock = `{"name":"restock","inputSchema":{"type":"object","properties":{"items":{"type":"array","items":{"$ref":"#/$defs/Item"}}},"required":["items"],"$defs":{"Item":{"type":"object","properties":{"sku":{"type":"integer"},"title":{"type":"string"},"url":{"type":"string"},"price":{"type":"number"},"inStock":{"type":"boolean"},"tags":{"type":"array","items":{"type":"string"}}},"required":["sku","title","url","price","inStock","tags"]}}}}`
+const definitionOfPublish = `{"name":"publish","inputSchema":{"properties":{"page":{"type":"string"}},"required":["page"],"type":"object"}}`
 
 func (*RestockParams) describe(d *codec.Description) { d.Arguments() }
 
@@ -83,23 +81,25 @@ func (v RestockParams) MarshalJSON() ([]byte, error) { return codec.Encode(&v) }
 
 func (v *RestockParams) UnmarshalJSON(data []byte) error { return codec.Decode(data, v) }
 
+const definitionOfRestock = `{"name":"restock","inputSchema":{"$defs":{"Item":{"properties":{"inStock":{"type":"boolean"},"price":{"type":"number"},"sku":{"type":"integer"},"tags":{"items":{"type":"string"},"type":"array"},"title":{"type":"string"},"url":{"type":"string"}},"required":["sku","title","url","price","inStock","tags"],"type":"object"}},"properties":{"items":{"items":{"$ref":"#/$defs/Item"},"type":"array"}},"required":["items"],"type":"object"}}`
+
 func (*Item) describe(*codec.Description) {}
 
 func (v Item) MarshalJSON() ([]byte, error) { return codec.Encode(&v) }
 
 func (v *Item) UnmarshalJSON(data []byte) error { return codec.Decode(data, v) }
 
-const definitionOfSearch = `{"name":"search","inputSchema":{"type":"object","properties":{"query":{"type":"string"},"limit":{"type":"integer"}},"required":["query","limit"]},"outputSchema":{"type":"object","properties":{"items":{"type":"array","items":{"$ref":"#/$defs/Item"}}},"required":["items"],"$defs":{"Item":{"type":"object","properties":{"sku":{"type":"integer"},"title":{"type":"string"},"url":{"type":"string"},"price":{"type":"number"},"inStock":{"type":"boolean"},"tags":{"type":"array","items":{"type":"string"}}},"required":["sku","title","url","price","inStock","tags"]}}}}`
-
-func (r *SearchResult) output() codec.Output {
-	return codec.Output{Slot: codec.SlotOf(&r.Output)}
-}
-
 func (*SearchParams) describe(d *codec.Description) { d.Arguments() }
 
 func (v SearchParams) MarshalJSON() ([]byte, error) { return codec.Encode(&v) }
 
 func (v *SearchParams) UnmarshalJSON(data []byte) error { return codec.Decode(data, v) }
+
+const definitionOfSearch = `{"name":"search","inputSchema":{"properties":{"limit":{"type":"integer"},"query":{"type":"string"}},"required":["query","limit"],"type":"object"},"outputSchema":{"$defs":{"Item":{"properties":{"inStock":{"type":"boolean"},"price":{"type":"number"},"sku":{"type":"integer"},"tags":{"items":{"type":"string"},"type":"array"},"title":{"type":"string"},"url":{"type":"string"}},"required":["sku","title","url","price","inStock","tags"],"type":"object"}},"properties":{"items":{"items":{"$ref":"#/$defs/Item"},"type":"array"}},"required":["items"],"type":"object"}}`
+
+func (r *SearchResult) output() codec.Output {
+	return codec.Output{Slot: codec.SlotOf(&r.Output)}
+}
 
 func (*SearchOutput) describe(*codec.Description) {}
 

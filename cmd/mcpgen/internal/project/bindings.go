@@ -1,6 +1,7 @@
 package project
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -38,16 +39,66 @@ func checkBindings(ctx context.Context, dir string, sources sources, bindings []
 	if len(paths) == 0 {
 		return errors.Join(faults...)
 	}
-	loaded, err := load(ctx, dir, slices.Sorted(maps.Keys(paths)))
+	loaded, err := load(ctx, dir, typesOnly, slices.Sorted(maps.Keys(paths)))
 	for _, b := range bindings {
 		t, ok := imported[b]
-		if ok && err != nil {
-			return fmt.Errorf("%s: cannot check type %s, which takes the go command and a module around %s: %w", b.Where, b.Type, dir, err)
-		} else if ok {
-			fail(b, checkImportedType(t, loaded[t.ImportPath], dir))
+		if !ok {
+			continue
 		}
+		if err != nil {
+			return cannotLoad(b, dir, err)
+		}
+		fail(b, checkImportedType(t, loaded[t.ImportPath], dir))
 	}
 	return errors.Join(faults...)
+}
+
+func cannotLoad(b codegen.Binding, dir string, err error) error {
+	return fmt.Errorf("%s: cannot check type %s, which takes the go command and a module around %s: %w",
+		b.Where, b.Type, dir, err)
+}
+
+// loadBoundTypes fills in config.BoundTypes if a paginate entry may have to look inside one.
+func loadBoundTypes(ctx context.Context, dir string, config *codegen.Config) error {
+	const ownPackage = "."
+	named := map[codegen.GoType]bool{}
+	paths := map[string]bool{}
+	var last codegen.Binding
+	for _, b := range slices.Concat(config.Bindings, config.OutputBindings) {
+		t, err := codegen.ParseGoType(b.Type)
+		isBuiltIn := t.ImportPath == "" && types.Universe.Lookup(t.Name) != nil
+		if err != nil || isBuiltIn {
+			continue
+		}
+		t.Prefix = ""
+		named[t] = true
+		paths[cmp.Or(t.ImportPath, ownPackage)] = true
+		last = b
+	}
+	if len(config.Paginate) == 0 || len(paths) == 0 {
+		return nil
+	}
+	// The client's own package is read from source, since it may not compile until it is generated.
+	loaded, err := load(ctx, dir, typesOnly|packages.NeedSyntax, slices.Sorted(maps.Keys(paths)))
+	if err != nil {
+		return cannotLoad(last, dir, err)
+	}
+	for _, pkg := range slices.Collect(maps.Values(loaded)) {
+		if sameFolder(pkg.Dir, dir) {
+			loaded[""] = pkg
+		}
+	}
+	config.BoundTypes = map[codegen.GoType]types.Type{}
+	for t := range named {
+		pkg := loaded[t.ImportPath]
+		if pkg == nil || pkg.Types == nil {
+			continue
+		}
+		if name, ok := pkg.Types.Scope().Lookup(t.Name).(*types.TypeName); ok {
+			config.BoundTypes[t] = name.Type()
+		}
+	}
+	return nil
 }
 
 func checkLocalType(name string, sources sources) error {
@@ -55,13 +106,15 @@ func checkLocalType(name string, sources sources) error {
 		return checkUsable(predeclared)
 	}
 	if !sources.userTypes[name] {
-		return fmt.Errorf("type %s is neither built in nor declared in a file of yours in the client's folder; write it as IMPORT/PATH.%[1]s", name)
+		return fmt.Errorf("type %s is neither built in nor declared in a file of yours in the client's folder; "+
+			"write it as IMPORT/PATH.%[1]s", name)
 	}
 	return nil
 }
 
-func load(ctx context.Context, dir string, paths []string) (map[string]*packages.Package, error) {
-	const mode = packages.NeedName | packages.NeedFiles | packages.NeedTypes | packages.NeedImports
+const typesOnly = packages.NeedName | packages.NeedFiles | packages.NeedTypes | packages.NeedImports
+
+func load(ctx context.Context, dir string, mode packages.LoadMode, paths []string) (map[string]*packages.Package, error) {
 	list, err := packages.Load(&packages.Config{Context: ctx, Dir: dir, Mode: mode}, paths...)
 	loaded := map[string]*packages.Package{}
 	for _, pkg := range list {
@@ -72,32 +125,38 @@ func load(ctx context.Context, dir string, paths []string) (map[string]*packages
 
 func checkImportedType(t codegen.GoType, pkg *packages.Package, dir string) error {
 	if pkg == nil || len(pkg.GoFiles) == 0 {
-		return fmt.Errorf("package %q is not found from %s; write its whole import path, and add it to go.mod", t.ImportPath, dir)
+		return fmt.Errorf("package %q is not found from %s; write its whole import path, and add it to go.mod",
+			t.ImportPath, dir)
 	}
 	if sameFolder(pkg.Dir, dir) {
 		return fmt.Errorf("%s is the client's own package; write the type as just %s", t.ImportPath, t.Name)
 	}
+	move := "move " + t.Name + " to another package, or to the client's folder"
 	if imports(pkg, dir) {
-		return fmt.Errorf("%s imports the client, so the client cannot import it; move %s to another package, or to the client's folder", t.ImportPath, t.Name)
+		return fmt.Errorf("%s imports the client, so the client cannot import it; %s", t.ImportPath, move)
 	}
 	if pkg.Name == "main" {
-		return fmt.Errorf("%s is a program, which the client cannot import; move %s to another package, or to the client's folder", t.ImportPath, t.Name)
+		return fmt.Errorf("%s is a program, which the client cannot import; %s", t.ImportPath, move)
 	}
 	name, ok := pkg.Types.Scope().Lookup(t.Name).(*types.TypeName)
 	if ok && name.Exported() {
 		return checkUsable(name)
 	}
-	if similar, ok := nearest.Name(t.Name, slices.DeleteFunc(pkg.Types.Scope().Names(), func(n string) bool { return n == t.Name })); ok {
+	others := slices.DeleteFunc(pkg.Types.Scope().Names(), func(n string) bool { return n == t.Name })
+	if similar, ok := nearest.Name(t.Name, others); ok {
 		return fmt.Errorf("package %s exports no type %s; did you mean %s?", t.ImportPath, t.Name, similar)
 	}
 	return fmt.Errorf("package %s exports no type %s; declare it there, or bind another", t.ImportPath, t.Name)
 }
 
 func checkUsable(name *types.TypeName) error {
-	if generic, ok := name.Type().(interface{ TypeParams() *types.TypeParamList }); ok && generic.TypeParams().Len() > 0 {
-		return fmt.Errorf("type %s is generic; declare an alias of the instance that you want, and bind that", name.Name())
+	generic, ok := name.Type().(interface{ TypeParams() *types.TypeParamList })
+	if ok && generic.TypeParams().Len() > 0 {
+		return fmt.Errorf("type %s is generic; declare an alias of the instance that you want, and bind that",
+			name.Name())
 	}
-	if decodes, _, _ := types.LookupFieldOrMethod(name.Type(), true, nil, "UnmarshalJSON"); decodes != nil && !types.IsInterface(name.Type()) {
+	decodes, _, _ := types.LookupFieldOrMethod(name.Type(), true, nil, "UnmarshalJSON")
+	if decodes != nil && !types.IsInterface(name.Type()) {
 		return nil
 	}
 	fits := true
@@ -110,7 +169,8 @@ func checkUsable(name *types.TypeName) error {
 		fits = t.Info()&types.IsComplex == 0
 	}
 	if !fits {
-		return fmt.Errorf("JSON cannot be decoded into type %s; bind a struct, slice, map, string, number or boolean type", name.Name())
+		return fmt.Errorf("JSON cannot be decoded into type %s; bind a struct, slice, map, string, number or boolean type",
+			name.Name())
 	}
 	return nil
 }

@@ -1,0 +1,54 @@
+package codegen
+
+import (
+	"cmp"
+	"slices"
+
+	"github.com/mcpgen/mcpgen/codegen/internal/lock"
+	"github.com/mcpgen/mcpgen/codegen/internal/model"
+)
+
+// summarise notes what was generated, in the output and for the next run.
+func (g *generator) summarise(pkg *model.Package, locked *lock.Lock) {
+	for _, t := range pkg.Tools {
+		g.out.Tools = append(g.out.Tools, summariseTool(t))
+	}
+	g.out.Methods = listMethods(pkg)
+	current := slices.Sorted(slices.Values(each(pkg.Resources, func(m *model.Method) string { return m.Name })))
+	for _, name := range locked.Resources {
+		if _, found := slices.BinarySearch(current, name); !found {
+			g.out.RemovedResources = append(g.out.RemovedResources, name)
+		}
+	}
+	locked.Resources, locked.Flags = current, g.Flags
+}
+
+func summariseTool(t *model.Tool) Tool {
+	tool := Tool{Name: t.ID, Method: t.Name, Params: t.Params.Name, Result: t.ResultName, Learned: t.OutputLearned}
+	if t.Output != nil {
+		tool.Output, tool.Typed = t.OutputName, !t.OutputVague
+	}
+	for _, op := range t.Operations {
+		tool.Operations = append(tool.Operations, summariseTool(op))
+	}
+	return tool
+}
+
+func listMethods(pkg *model.Package) []Method {
+	var methods []Method
+	for _, t := range pkg.Callables() {
+		tool := cmp.Or(t.Of, t)
+		methods = append(methods, Method{Kind: "tool", Name: tool.ID, Operation: t.Value, Go: "Client." + t.Name})
+	}
+	for _, m := range pkg.Resources {
+		kind := "resource"
+		if m.Params != nil {
+			kind = "template"
+		}
+		methods = append(methods, Method{Kind: kind, Name: m.ID, Go: "ResourceClient." + m.Name})
+	}
+	for _, m := range pkg.Prompts {
+		methods = append(methods, Method{Kind: "prompt", Name: m.ID, Go: "PromptClient." + m.Name})
+	}
+	return methods
+}
