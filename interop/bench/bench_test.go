@@ -16,9 +16,9 @@ func TestClientIsCurrent(t *testing.T) {
 
 // Times are not judged here: the rows must run, and every client must get the right result.
 func TestEveryCallRowRuns(t *testing.T) {
-	b := bench{out: io.Discard, rounds: 1, rows: regexp.MustCompile("^(" + typedTitle + "|" + wideTitle + "):")}
+	b := bench{out: io.Discard, rounds: 1, rows: regexp.MustCompile("^(JSON as text|Structured|Other work):")}
 	referee.Check(t, b.run(t.Context()))
-	if want := len(typedRows) + len(wideRows); b.measured != want {
+	if want := len(textRows) + len(structuredRows) + len(otherRows); b.measured != want {
 		t.Errorf("measured %d rows, want %d", b.measured, want)
 	}
 }

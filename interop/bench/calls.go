@@ -10,8 +10,18 @@ import (
 // nearFloor is how far above the floor a time may be and still meet a speed-up target.
 const nearFloor = 1.15
 
+func (b *bench) allCallTables(ctx context.Context) error {
+	for _, table := range callTables {
+		if err := b.callTable(ctx, table.title, table.rows); err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
 func (b *bench) callTable(ctx context.Context, title string, rows []row) error {
-	t := b.table(title, "mcpgen µs", "Go SDK µs", "mcp-go µs", "Floor µs", "Allocations, same order", "Speed-up", "Over floor", "Target speed-up")
+	t := b.table(title, "mcpgen µs", "Go SDK µs", "mcp-go µs", "Floor µs",
+		"Allocations, same order", "Speed-up", "Over floor", "Target speed-up")
 	for _, r := range rows {
 		if !t.selects(r.name()) {
 			continue
@@ -27,8 +37,11 @@ func (b *bench) callTable(ctx context.Context, title string, rows []row) error {
 		if !r.connecting {
 			floor := median(results[3].micros)
 			floorCell, overFloor = number(floor), times(ours/floor)
-			met = met || r.target > 0 && ours <= floor*nearFloor
-			allocs = fmt.Sprintf("%.0f / %.0f / %.0f", median(results[0].allocs), median(results[1].allocs), median(results[2].allocs))
+			if r.target > 0 && ours <= floor*nearFloor {
+				met = true
+			}
+			allocs = fmt.Sprintf("%.0f / %.0f / %.0f",
+				median(results[0].allocs), median(results[1].allocs), median(results[2].allocs))
 		}
 		if r.maxAllocs > 0 {
 			met = met && math.Round(median(results[0].allocs)) <= r.maxAllocs

@@ -11,10 +11,12 @@ import (
 
 // A client is one of the libraries under comparison.
 type client struct {
-	name string
-	// connect opens a session, and returns the workload bound to it.
-	connect func(context.Context, endpoint, workload) (operation, io.Closer, error)
+	name    string
+	connect connector
 }
+
+// A connector opens a session, and returns the workload bound to it.
+type connector func(context.Context, endpoint, workload) (operation, io.Closer, error)
 
 type operation func(context.Context) error
 
@@ -32,7 +34,8 @@ func connectOurs(ctx context.Context, e endpoint, w workload) (operation, io.Clo
 	case stdio:
 		transport = runtime.Stdio(e.Command)
 	case streamable, framed:
-		if transport = runtime.StreamableHTTP(e.URL); e.Pooled {
+		transport = runtime.StreamableHTTP(e.URL)
+		if e.Pooled {
 			transport = runtime.StreamableHTTP(e.URL, runtime.WithHTTPClient(pooledHTTP))
 		}
 	case legacySSE:
@@ -59,7 +62,7 @@ type peerResult interface {
 	image() ([]byte, error)
 }
 
-func peerClient(connect func(context.Context, endpoint) (peer, error)) func(context.Context, endpoint, workload) (operation, io.Closer, error) {
+func peerClient(connect func(context.Context, endpoint) (peer, error)) connector {
 	return func(ctx context.Context, e endpoint, w workload) (operation, io.Closer, error) {
 		p, err := connect(ctx, e)
 		return func(ctx context.Context) error { return w.peer(ctx, p) }, p, err

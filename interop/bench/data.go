@@ -139,7 +139,8 @@ func largestListing(n int) (tools []object, names []string, err error) {
 	if err != nil {
 		return nil, nil, err
 	}
-	if tools, err = readTools(path); err != nil {
+	tools, err = readTools(path)
+	if err != nil {
 		return nil, nil, err
 	}
 	for _, tool := range tools[:n] {

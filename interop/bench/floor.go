@@ -41,7 +41,8 @@ func stdioFloor(e endpoint, s script, callers int) (batch, io.Closer, error) {
 	if err := errors.Join(errIn, errOut, cmd.Start()); err != nil {
 		return nil, nil, err
 	}
-	return linesFloor(stdin, stdout, s, callers), closerFunc(func() error { return errors.Join(stdin.Close(), cmd.Wait()) }), nil
+	stop := closerFunc(func() error { return errors.Join(stdin.Close(), cmd.Wait()) })
+	return linesFloor(stdin, stdout, s, callers), stop, nil
 }
 
 // linesFloor stands for concurrent callers by sending their requests in one write.

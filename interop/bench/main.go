@@ -4,7 +4,7 @@
 // is missed.
 //
 //	go run ./bench
-//	go run ./bench -rows 'Typed call: stdio'
+//	go run ./bench -rows 'JSON as text|Compiling'
 //	go run ./bench -rows 'HTTP, 1 item$' -cpuprofile cpu.prof
 //
 // Allocations are given for mcpgen, the Go SDK and mcp-go, in that order. A
@@ -34,6 +34,7 @@ type bench struct {
 	rounds                 int
 	turn                   time.Duration
 	cpuProfile, memProfile string
+	baseline               string
 
 	out              io.Writer
 	root, tempDir    string
@@ -43,17 +44,21 @@ type bench struct {
 func main() {
 	b := bench{out: os.Stdout, rows: regexp.MustCompile("")}
 	flag.TextVar(b.rows, "rows", b.rows, "measure only the rows whose \"TABLE: ROW\" matches this `regexp`")
-	flag.IntVar(&b.rounds, "rounds", 11, "turns for each client on each row")
-	flag.DurationVar(&b.turn, "turn", 100*time.Millisecond, "length of a turn")
+	flag.IntVar(&b.rounds, "rounds", 9, "turns for each client on each row")
+	flag.DurationVar(&b.turn, "turn", 70*time.Millisecond, "length of a turn")
 	flag.StringVar(&b.cpuProfile, "cpuprofile", "", "run only mcpgen's client, and write its CPU profile to `file`")
 	flag.StringVar(&b.memProfile, "memprofile", "", "run only mcpgen's client, and write all its allocations to `file`")
+	flag.StringVar(&b.baseline, "baseline", "e438dea", "the `commit` that compile times are compared with")
 	flag.Parse()
 
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
 	var err error
-	if job := os.Getenv(peakEnv); job != "" {
-		err = runPeakJob(ctx, job)
-	} else {
+	switch {
+	case os.Getenv(peakEnv) != "":
+		err = runPeakJob(ctx, os.Getenv(peakEnv))
+	case os.Getenv(usageEnv) != "":
+		err = printUsage(ctx, flag.Args())
+	default:
 		err = b.run(ctx)
 	}
 	stop()
@@ -70,21 +75,23 @@ func (b *bench) run(ctx context.Context) (err error) {
 	if b.rounds < 1 {
 		return errors.New("-rounds must be at least 1")
 	}
-	if b.root, err = referee.FindRoot(); err != nil {
+	b.root, err = referee.FindRoot()
+	if err != nil {
 		return err
 	}
-	if b.tempDir, err = os.MkdirTemp("", "mcpgen-bench-"); err != nil {
+	b.tempDir, err = os.MkdirTemp("", "mcpgen-bench-")
+	if err != nil {
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(b.tempDir)) }()
 	if err := b.buildCanned(); err != nil {
 		return err
 	}
-	fmt.Fprintf(b.out, "%s on %s/%s, %d cores; medians of %d rounds\n", runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.GOMAXPROCS(0), b.rounds)
+	fmt.Fprintf(b.out, "%s on %s/%s, %d cores; medians of %d rounds\n",
+		runtime.Version(), runtime.GOOS, runtime.GOARCH, runtime.GOMAXPROCS(0), b.rounds)
 	tables := []func(context.Context) error{
-		func(ctx context.Context) error { return b.callTable(ctx, typedTitle, typedRows) },
-		func(ctx context.Context) error { return b.callTable(ctx, wideTitle, wideRows) },
-		b.memoryTable, b.generationTable, b.scalingTable, b.sizeTable,
+		b.allCallTables, b.memoryTable, b.compileTable,
+		b.generationTable, b.generationMemoryTable, b.scalingTable, b.sizeTable,
 	}
 	if b.cpuProfile != "" || b.memProfile != "" {
 		tables = []func(context.Context) error{b.profile}
@@ -95,7 +102,7 @@ func (b *bench) run(ctx context.Context) (err error) {
 		}
 	}
 	if b.measured == 0 {
-		return fmt.Errorf("no row matches -rows %q; a row is named like %q", b.rows, typedTitle+": "+typedRows[0].name())
+		return fmt.Errorf("no row matches -rows %q; a row is named like %q", b.rows, "JSON as text: stdio, 2 issues")
 	}
 	fmt.Fprintf(b.out, "\nRows measured: %d. Targets missed: %d.\n", b.measured, b.missed)
 	return nil
@@ -105,10 +112,11 @@ func (b *bench) run(ctx context.Context) (err error) {
 func (b *bench) sample(measure func() (float64, error)) (float64, error) {
 	samples := make([]float64, min(b.rounds, 5))
 	for i := range samples {
-		var err error
-		if samples[i], err = measure(); err != nil {
+		value, err := measure()
+		if err != nil {
 			return 0, err
 		}
+		samples[i] = value
 	}
 	return median(samples), nil
 }

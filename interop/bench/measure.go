@@ -134,18 +134,21 @@ func (b *bench) race(ctx context.Context, row row, entrants []client) (_ []*cont
 	var r race
 	defer func() { err = errors.Join(err, r.close()) }()
 	for _, c := range entrants {
-		if err := r.enter(c.name, s, func(e endpoint) (batch, io.Closer, error) {
-			if e.Pooled = row.pooled; row.connecting {
+		open := func(e endpoint) (batch, io.Closer, error) {
+			e.Pooled = row.pooled
+			if row.connecting {
 				return reconnect(c, e, w), nil, nil
 			}
 			op, session, err := c.connect(ctx, e, w)
 			return repeat(callers, op), session, err
-		}); err != nil {
+		}
+		if err := r.enter(c.name, s, open); err != nil {
 			return nil, err
 		}
 	}
 	if len(entrants) > 1 && !row.connecting {
-		if err := r.enter("floor", s, func(e endpoint) (batch, io.Closer, error) { return openFloor(ctx, e, s, callers) }); err != nil {
+		open := func(e endpoint) (batch, io.Closer, error) { return openFloor(ctx, e, s, callers) }
+		if err := r.enter("floor", s, open); err != nil {
 			return nil, err
 		}
 	}

@@ -49,7 +49,8 @@ func (b *bench) memoryTable(ctx context.Context) error {
 			ratios[i] = peak / float64(s.resultSize)
 		}
 		t.add(l.String(), ratios[0] <= peakTarget,
-			number(float64(s.resultSize)/1e6), times(ratios[0]), times(ratios[1]), times(ratios[2]), fmt.Sprint(peakTarget, "x"))
+			number(float64(s.resultSize)/1e6),
+			times(ratios[0]), times(ratios[1]), times(ratios[2]), fmt.Sprint(peakTarget, "x"))
 	}
 	return nil
 }

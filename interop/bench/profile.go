@@ -3,6 +3,7 @@ package main
 import (
 	"bytes"
 	"context"
+	"errors"
 	"fmt"
 	"os"
 	"runtime"
@@ -18,9 +19,9 @@ func (b *bench) profile(ctx context.Context) error {
 	if err := pprof.StartCPUProfile(&cpu); err != nil {
 		return err
 	}
-	err := b.runAlone(ctx, typedTitle, typedRows)
-	if err == nil {
-		err = b.runAlone(ctx, wideTitle, wideRows)
+	var err error
+	for _, table := range callTables {
+		err = errors.Join(err, b.runAlone(ctx, table.title, table.rows))
 	}
 	pprof.StopCPUProfile()
 	if err != nil {
@@ -50,7 +51,8 @@ func (b *bench) runAlone(ctx context.Context, title string, rows []row) error {
 			return fmt.Errorf("%s: %w", r.name(), err)
 		}
 		b.measured++
-		fmt.Fprintf(b.out, "%s: %s µs, %.0f allocations, under the profiler\n", r.name(), number(median(results[0].micros)), median(results[0].allocs))
+		fmt.Fprintf(b.out, "%s: %s µs, %.0f allocations, under the profiler\n",
+			r.name(), number(median(results[0].micros)), median(results[0].allocs))
 	}
 	return nil
 }

@@ -1,6 +1,9 @@
 package main
 
-import "fmt"
+import (
+	"encoding/json"
+	"fmt"
+)
 
 // A link is the way to the server: stdio, or a path of its HTTP listener.
 type link string
@@ -14,7 +17,9 @@ const (
 )
 
 func (l link) String() string {
-	return map[link]string{stdio: "stdio", streamable: "HTTP", framed: "HTTP (SSE replies)", legacySSE: "HTTP+SSE", webSocket: "WebSocket"}[l]
+	return map[link]string{
+		stdio: "stdio", streamable: "HTTP", framed: "HTTP (SSE replies)", legacySSE: "HTTP+SSE", webSocket: "WebSocket",
+	}[l]
 }
 
 // A row is one line of the table of calls.
@@ -46,12 +51,28 @@ var (
 	hundredItems = sized(typedItems, 100)
 )
 
-const (
-	typedTitle = "Typed call"
-	wideTitle  = "Other work"
-)
+// callTables are the tables of calls, in the order in which they are printed.
+var callTables = []struct {
+	title string
+	rows  []row
+}{
+	{"JSON as text", textRows},
+	{"Structured", structuredRows},
+	{"Other work", otherRows},
+}
 
-var typedRows = []row{
+var textRows = []row{
+	{link: stdio, what: "2 issues", work: learnedIssues(2, json.Marshal), target: 2.5},
+	{link: stdio, what: "30 issues", work: learnedIssues(30, json.Marshal), target: 6},
+	{link: stdio, what: "30 issues, indented", work: learnedIssues(30, indented), target: 6},
+	{link: stdio, what: "30 issues, from Python", work: learnedIssues(30, asPython), target: 6},
+	{link: stdio, what: "1,000 issues", work: learnedIssues(1000, json.Marshal), target: 6},
+	{link: stdio, what: "30 issues, Decode", work: decodedIssues(30, json.Marshal), target: 3},
+	{link: stdio, what: "30 issues, indented, Decode", work: decodedIssues(30, indented), target: 3},
+	{link: stdio, what: "1,000 issues, Decode", work: decodedIssues(1000, json.Marshal), target: 3},
+}
+
+var structuredRows = []row{
 	{link: stdio, what: "1 item", work: oneItem, target: 2, maxAllocs: 25},
 	{link: stdio, what: "1 item, 64 callers", work: oneItem, callers: 64, target: 3},
 	{link: stdio, what: "100 items", work: hundredItems, target: 8},
@@ -62,7 +83,7 @@ var typedRows = []row{
 	{link: streamable, what: "5,000 items", work: sized(typedItems, 5000), target: 10},
 }
 
-var wideRows = []row{
+var otherRows = []row{
 	{link: webSocket, what: "1 item", work: oneItem},
 	{link: webSocket, what: "100 items", work: hundredItems},
 	{link: legacySSE, what: "1 item", work: oneItem},

@@ -57,14 +57,18 @@ func tool(i int, properties object) object {
 func (b *bench) costs(w workspace, g growth, n int) (millis [2]float64, err error) {
 	var catalogs [2]string
 	for edition := range catalogs {
-		if catalogs[edition], _, err = b.writeJSON(fmt.Sprint("edition", edition), object{"tools": g.tools(n, edition)}); err != nil {
+		catalogs[edition], _, err = b.writeJSON(fmt.Sprint("edition", edition), object{"tools": g.tools(n, edition)})
+		if err != nil {
 			return millis, err
 		}
 	}
-	if millis[0], err = b.sample(func() (float64, error) { return w.generate(catalogs[0]) }); err != nil {
+	millis[0], err = b.sample(func() (float64, error) { return w.generate(catalogs[0]) })
+	if err != nil {
 		return millis, err
 	}
-	millis[1], err = b.sample(func() (float64, error) { return w.millis(w.mcpgen, "check", "-o", "client", "--catalog", catalogs[1]) })
+	millis[1], err = b.sample(func() (float64, error) {
+		return w.millis(w.mcpgen, "check", "-o", "client", "--catalog", catalogs[1])
+	})
 	return millis, err
 }
 
@@ -83,13 +87,15 @@ func (b *bench) scalingTable(context.Context) error {
 		}
 		var millis [3][2]float64
 		for i, n := range []int{1, g.size, 10 * g.size} {
-			if millis[i], err = b.costs(w, g, n); err != nil {
+			millis[i], err = b.costs(w, g, n)
+			if err != nil {
 				return fmt.Errorf("%d %s: %w", n, g.axis, err)
 			}
 		}
 		for i, name := range names {
 			before, after := millis[1][i]-millis[0][i], millis[2][i]-millis[0][i]
-			t.add(name, before > 0 && after <= linearLimit*before, number(before), number(after), times(after/before), fmt.Sprint(linearLimit, "x"))
+			isLinear := before > 0 && after <= linearLimit*before
+			t.add(name, isLinear, number(before), number(after), times(after/before), fmt.Sprint(linearLimit, "x"))
 		}
 	}
 	return nil

@@ -52,7 +52,8 @@ func (b *bench) sizeTable(context.Context) error {
 		if _, err := w.generate(catalog, flags...); err != nil {
 			return err
 		}
-		if sizes[i], err = w.binarySize(oneToolProgram); err != nil {
+		sizes[i], err = w.binarySize(oneToolProgram)
+		if err != nil {
 			return err
 		}
 	}
@@ -60,6 +61,7 @@ func (b *bench) sizeTable(context.Context) error {
 	if err != nil {
 		return err
 	}
-	t.add(name, sizes[0] <= linkSlack*sizes[1], number(sizes[0]/1e3), number(sizes[1]/1e3), number(sdk/1e3), times(linkSlack))
+	t.add(name, sizes[0] <= linkSlack*sizes[1],
+		number(sizes[0]/1e3), number(sizes[1]/1e3), number(sdk/1e3), times(linkSlack))
 	return nil
 }

@@ -6,6 +6,7 @@ package shop
 const (
 	ToolDescribe   = "describe"
 	ToolHistory    = "history"
+	ToolListIssues = "list_issues"
 	ToolPhotograph = "photograph"
 	ToolPublish    = "publish"
 	ToolRestock    = "restock"
@@ -16,6 +17,7 @@ func toolDefinitions() []string {
 	return []string{
 		definitionOfDescribe,
 		definitionOfHistory,
+		definitionOfListIssues,
 		definitionOfPhotograph,
 		definitionOfPublish,
 		definitionOfRestock,

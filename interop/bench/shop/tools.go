@@ -99,6 +99,90 @@ type Recall struct {
 	SKU    int64  `json:"sku"`
 }
 
+// ListIssuesParams holds the arguments of [Client.ListIssues].
+type ListIssuesParams struct {
+	Limit int64  `json:"limit"`
+	Query string `json:"query"`
+}
+
+// ListIssuesResult is the reply to [Client.ListIssues].
+type ListIssuesResult struct {
+	runtime.ToolResult
+	// Output is the tool's structured result.
+	Output ListIssuesOutput `json:"output"`
+}
+
+// ListIssuesOutput is the result of [Client.ListIssues], as learned from the server's
+// replies.
+type ListIssuesOutput = []Issue
+
+// ListIssues calls the "list_issues" tool.
+func (c *Client) ListIssues(ctx context.Context, params ListIssuesParams, opts ...runtime.CallOption) (*ListIssuesResult, error) {
+	return typed.Call(ctx, c.caller, ToolListIssues, params, new(ListIssuesResult), (*ListIssuesResult).output, opts...)
+}
+
+// Issue is a record, as learned from the server's replies.
+//
+// A field that a reply leaves out is zero.
+type Issue struct {
+	AuthorAssociation string            `json:"author_association"`
+	Body              string            `json:"body"`
+	Comments          int64             `json:"comments"`
+	CommentsURL       string            `json:"comments_url"`
+	CreatedAt         runtime.DateTime  `json:"created_at"`
+	HTMLURL           string            `json:"html_url"`
+	ID                int64             `json:"id"`
+	Labels            []Label           `json:"labels"`
+	Locked            bool              `json:"locked"`
+	NodeID            string            `json:"node_id"`
+	Number            int64             `json:"number"`
+	Reactions         Reactions         `json:"reactions"`
+	State             string            `json:"state"`
+	Title             string            `json:"title"`
+	UpdatedAt         runtime.DateTime  `json:"updated_at"`
+	URL               string            `json:"url"`
+	User              User              `json:"user"`
+	Assignee          *User             `json:"assignee,omitzero"`
+	ClosedAt          *runtime.DateTime `json:"closed_at,omitzero"`
+}
+
+// Label is a record, as learned from the server's replies.
+//
+// A field that a reply leaves out is zero.
+type Label struct {
+	Color       string `json:"color"`
+	Default     bool   `json:"default"`
+	Description string `json:"description"`
+	ID          int64  `json:"id"`
+	Name        string `json:"name"`
+}
+
+// Reactions is a record, as learned from the server's replies.
+//
+// A field that a reply leaves out is zero.
+type Reactions struct {
+	Confused   int64 `json:"confused"`
+	Eyes       int64 `json:"eyes"`
+	Heart      int64 `json:"heart"`
+	Hooray     int64 `json:"hooray"`
+	Laugh      int64 `json:"laugh"`
+	Rocket     int64 `json:"rocket"`
+	TotalCount int64 `json:"total_count"`
+}
+
+// User is a record, as learned from the server's replies.
+//
+// A field that a reply leaves out is zero.
+type User struct {
+	AvatarURL string `json:"avatar_url"`
+	HTMLURL   string `json:"html_url"`
+	ID        int64  `json:"id"`
+	Login     string `json:"login"`
+	NodeID    string `json:"node_id"`
+	SiteAdmin bool   `json:"site_admin"`
+	Type      string `json:"type"`
+}
+
 // PhotographParams holds the arguments of [Client.Photograph].
 type PhotographParams struct {
 	Limit int64  `json:"limit"`

@@ -59,6 +59,54 @@ func (v Recall) MarshalJSON() ([]byte, error) { return codec.Encode(&v) }
 
 func (v *Recall) UnmarshalJSON(data []byte) error { return codec.Decode(data, v) }
 
+func (*ListIssuesParams) describe(d *codec.Description) { d.Arguments() }
+
+func (v ListIssuesParams) MarshalJSON() ([]byte, error) { return codec.Encode(&v) }
+
+func (v *ListIssuesParams) UnmarshalJSON(data []byte) error { return codec.Decode(data, v) }
+
+const definitionOfListIssues = `{"name":"list_issues","inputSchema":{"properties":{"limit":{"type":"integer"},"query":{"type":"string"}},"required":["query","limit"],"type":"object"}}`
+
+func (r *ListIssuesResult) output() codec.Output {
+	return codec.Output{Slot: codec.SlotOf(&r.Output), Undeclared: true}
+}
+
+func (*Issue) describe(d *codec.Description) {
+	d.Expected("AuthorAssociation", "Body", "Comments", "CommentsURL", "CreatedAt", "HTMLURL")
+	d.Expected("ID", "Labels", "Locked", "NodeID", "Number", "Reactions")
+	d.Expected("State", "Title", "UpdatedAt", "URL", "User")
+}
+
+func (v Issue) MarshalJSON() ([]byte, error) { return codec.Encode(&v) }
+
+func (v *Issue) UnmarshalJSON(data []byte) error { return codec.Decode(data, v) }
+
+func (*Label) describe(d *codec.Description) {
+	d.Expected("Color", "Default", "Description", "ID", "Name")
+}
+
+func (v Label) MarshalJSON() ([]byte, error) { return codec.Encode(&v) }
+
+func (v *Label) UnmarshalJSON(data []byte) error { return codec.Decode(data, v) }
+
+func (*Reactions) describe(d *codec.Description) {
+	d.Expected("Confused", "Eyes", "Heart", "Hooray", "Laugh", "Rocket")
+	d.Expected("TotalCount")
+}
+
+func (v Reactions) MarshalJSON() ([]byte, error) { return codec.Encode(&v) }
+
+func (v *Reactions) UnmarshalJSON(data []byte) error { return codec.Decode(data, v) }
+
+func (*User) describe(d *codec.Description) {
+	d.Expected("AvatarURL", "HTMLURL", "ID", "Login", "NodeID", "SiteAdmin")
+	d.Expected("Type")
+}
+
+func (v User) MarshalJSON() ([]byte, error) { return codec.Encode(&v) }
+
+func (v *User) UnmarshalJSON(data []byte) error { return codec.Decode(data, v) }
+
 func (*PhotographParams) describe(d *codec.Description) { d.Arguments() }
 
 func (v PhotographParams) MarshalJSON() ([]byte, error) { return codec.Encode(&v) }
