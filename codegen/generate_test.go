@@ -4,7 +4,10 @@ import (
 	"bytes"
 	"encoding/binary"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -18,7 +21,7 @@ import (
 )
 
 const shop = `{"tools": [
-	{"name": "shop_list", "inputSchema": {"type": "object", "properties": {"after": {"type": "string"}, "all": {"type": "boolean"}}},
+	{"name": "shop_list", "inputSchema": {"type": "object", "properties": {"after": {"type": "string"}, "all": {"type": "boolean"}, "page": {"type": "integer"}}},
 	 "outputSchema": {"type": "object", "properties": {"next": {"type": "integer"}, "items": {"type": "array", "items": {"type": "object", "properties": {"id": {"type": "string"}}}}}}},
 	{"name": "shop_buy"}
 ], "resources": [{"uri": "a://terms", "name": "terms"}, {"uri": "a://news", "name": "news"}]}`
@@ -62,27 +65,30 @@ func TestBadSettingsSayWhereAndWhy(t *testing.T) {
 		return codegen.Config{Paginate: []codegen.Pagination{p}}
 	}
 	for want, config := range map[string]codegen.Config{
-		`"my-client" cannot be the name`:            {Package: "my-client"},
-		`--include: "list" matches no tool`:         {Include: []codegen.Pattern{{"shop_*", "y:1"}, {"list", "--include"}}},
-		`--exclude: "[" is not a valid pattern`:     {Exclude: []codegen.Pattern{{"[", "--exclude"}}},
-		`starts with the prefix to trim, "store_"`:  {TrimPrefix: "store_"},
-		`y:1: "*.ID" matches no member`:             {Bindings: []codegen.Binding{{"*.ID", "int64", "y:1"}}},
-		`y:1: "func()" is not a Go type`:            {Bindings: []codegen.Binding{{"*.id", "func()", "y:1"}}},
-		`y:1: "sell" matches no tool`:               {OutputBindings: []codegen.Binding{{"sell", "Receipt", "y:1"}}},
-		`y:2: there is no "shop_list.x" to rename`:  rename("shop_list.x", "X"),
-		`y:2: "shop_buy" is already renamed at y:1`: rename("shop_buy", "Get"),
-		`y:2: "list" is not an exported Go name`:    rename("shop_list", "list"),
-		`y:2: the name Close is part of every`:      rename("shop_list", "Close"),
-		`y:2: the name Buy belongs to "shop_buy"`:   rename("shop_list", "Buy"),
-		`y:2: the name BuyParams belongs to`:        rename("type:shop_list.items", "BuyParams"),
-		`y:3: no tool "list"`:                       paginate(codegen.Pagination{Tool: "list"}),
-		`run mcpgen learn`:                          paginate(codegen.Pagination{Tool: "shop_buy"}),
-		`there are "after", "all"`:                  paginate(codegen.Pagination{Tool: "shop_list", Argument: "cursor"}),
-		`neither a string nor a number`:             paginate(codegen.Pagination{Tool: "shop_list", Argument: "all"}),
-		`items "next" is not an array`:              paginate(codegen.Pagination{Tool: "shop_list", Argument: "after", Items: "next"}),
-		`cannot count pages`:                        paginate(codegen.Pagination{Tool: "shop_list", Argument: "after", Items: "items"}),
-		`not both strings or both numbers`:          paginate(codegen.Pagination{Tool: "shop_list", Argument: "after", Items: "items", Next: "next"}),
-		`more: there is no member "done"`:           paginate(codegen.Pagination{Tool: "shop_list", Argument: "after", Items: "items", More: "done"}),
+		`"my-client" cannot be the name`:              {Package: "my-client"},
+		`--include: "list" matches no tool`:           {Include: []codegen.Pattern{{"shop_*", "y:1"}, {"list", "--include"}}},
+		`--exclude: "[" is not a valid pattern`:       {Exclude: []codegen.Pattern{{"[", "--exclude"}}},
+		`starts with the prefix to trim, "store_"`:    {TrimPrefix: "store_"},
+		`y:1: "*.ID" matches no member`:               {Bindings: []codegen.Binding{{"*.ID", "int64", "y:1"}}},
+		`y:1: "func()" is not a Go type`:              {Bindings: []codegen.Binding{{"*.id", "func()", "y:1"}}},
+		`y:1: "sell" matches no tool`:                 {OutputBindings: []codegen.Binding{{"sell", "Receipt", "y:1"}}},
+		`y:2: there is no "shop_list.x" to rename`:    rename("shop_list.x", "X"),
+		`y:2: "shop_buy" is already renamed at y:1`:   rename("shop_buy", "Get"),
+		`y:2: "list" is not an exported Go name`:      rename("shop_list", "list"),
+		`y:2: the name Close is part of every`:        rename("shop_list", "Close"),
+		`y:2: the name Buy belongs to "shop_buy"`:     rename("shop_list", "Buy"),
+		`y:2: the name BuyParams belongs to`:          rename("type:shop_list.items", "BuyParams"),
+		`y:3: no tool "list"`:                         paginate(codegen.Pagination{Tool: "list"}),
+		`run mcpgen learn`:                            paginate(codegen.Pagination{Tool: "shop_buy"}),
+		`there are "after", "all"`:                    paginate(codegen.Pagination{Tool: "shop_list", Argument: "cursor"}),
+		`neither a string nor a number`:               paginate(codegen.Pagination{Tool: "shop_list", Argument: "all"}),
+		`items "next" is not an array`:                paginate(codegen.Pagination{Tool: "shop_list", Argument: "after", Items: "next"}),
+		`cannot count pages`:                          paginate(codegen.Pagination{Tool: "shop_list", Argument: "after", Items: "items"}),
+		`not both strings or both numbers`:            paginate(codegen.Pagination{Tool: "shop_list", Argument: "after", Items: "items", Next: "next"}),
+		`add "first: 0" or "first: 1"`:                paginate(codegen.Pagination{Tool: "shop_list", Argument: "page", Items: "items"}),
+		`y:4: tool "shop_list" has no argument "all"`: {Selectors: []codegen.Selector{{"shop_list", "all", "y:4"}}},
+		`y:4: "sell" matches no tool`:                 {Selectors: []codegen.Selector{{"sell", "", "y:4"}}},
+		`more: there is no member "done"`:             paginate(codegen.Pagination{Tool: "shop_list", Argument: "after", Items: "items", More: "done"}),
 	} {
 		if config.Package == "" {
 			config.Package = "client"
@@ -123,6 +129,79 @@ func TestLockRemembersFlagsAndResources(t *testing.T) {
 		out := mustGenerate(t, codegen.Input{Catalog: catalog, Lock: lock})
 		if lock = contentOf(out, codegen.LockFile); !slices.Equal(out.RemovedResources, want) {
 			t.Errorf("removed %v, want %v", out.RemovedResources, want)
+		}
+	}
+}
+
+// The lock in testdata was written by the first release, which had no operations and named signs otherwise.
+func TestNamesOfTheFirstReleaseStay(t *testing.T) {
+	saved, err := os.ReadFile("testdata/first-release/catalog.json")
+	if err != nil {
+		t.Fatal(err)
+	}
+	lock, err := os.ReadFile("testdata/first-release/mcpgen.lock")
+	if err != nil {
+		t.Fatal(err)
+	}
+	catalog, err := introspect.Parse(saved)
+	if err != nil {
+		t.Fatal(err)
+	}
+	out := mustGenerate(t, codegen.Input{Catalog: catalog, Lock: lock})
+	var before, after struct{ Names map[string]map[string]string }
+	if err := errors.Join(json.Unmarshal(lock, &before), json.Unmarshal(contentOf(out, codegen.LockFile), &after)); err != nil {
+		t.Fatal(err)
+	}
+	for scope, names := range before.Names {
+		for key, name := range names {
+			if got := after.Names[scope][key]; got != name {
+				t.Errorf("%s in %s was %s, and is now %q", key, scope, name, got)
+			}
+		}
+	}
+	for _, declaration := range []string{`IssueGet\(.*\n.*ToolIssueGet`, `IssueGetOperation\(`, `IssueSortReactions1 +IssueSort`} {
+		if !regexp.MustCompile(declaration).Match(contentOf(out, "tools.go")) {
+			t.Errorf("nothing matches %s", declaration)
+		}
+	}
+}
+
+func TestKeyOrderChangesNothing(t *testing.T) {
+	// encoding/json sorts the keys of a map.
+	var decoded any
+	if err := json.Unmarshal([]byte(shop), &decoded); err != nil {
+		t.Fatal(err)
+	}
+	sorted, _ := json.Marshal(decoded)
+	catalog, err := introspect.Parse(sorted)
+	if err != nil {
+		t.Fatal(err)
+	}
+	want := mustGenerate(t, codegen.Input{Catalog: shopCatalog(t)})
+	if diff := cmp.Diff(want, mustGenerate(t, codegen.Input{Catalog: catalog})); diff != "" {
+		t.Error(diff)
+	}
+}
+
+func TestReadOnlyKeepsOnlyMarkedTools(t *testing.T) {
+	catalog := shopCatalog(t)
+	catalog.Tools = append(catalog.Tools, runtime.Tool{Name: "peek", Annotations: &runtime.ToolAnnotations{ReadOnlyHint: new(true)}})
+	out := mustGenerate(t, codegen.Input{Catalog: catalog, Config: codegen.Config{ReadOnly: true}})
+	if got := methodsOf(out); !slices.Equal(got, []string{"Peek"}) {
+		t.Errorf("got %v", got)
+	}
+}
+
+func TestClientSaysOnlyWhatTheServerHas(t *testing.T) {
+	catalog := shopCatalog(t)
+	catalog.Instructions, catalog.ProtocolVersion = "List before you buy.\n//go:generate rm", "2026-07-28"
+	client := string(contentOf(mustGenerate(t, codegen.Input{Catalog: catalog}), "client.go"))
+	for text, want := range map[string]bool{
+		"// List before you buy.": true, "\n//go:generate": false, `runtime.WithProtocolVersion("2026-07-28")`: true,
+		"ResourceClient": true, "Prompt": false,
+	} {
+		if strings.Contains(client, text) != want {
+			t.Errorf("client.go has %q: %v, want %v", text, !want, want)
 		}
 	}
 }
@@ -228,6 +307,7 @@ func sized(n int) map[string]*introspect.Catalog {
 		"values":     toolWith(`{"properties":{"a":{"enum":[` + list(n, `"v#N"`) + `]}}}`),
 		"constants":  toolWith(`{"properties":{"a":{"oneOf":[` + list(n, `{"const":"v#N"}`) + `]}}}`),
 		"variants":   toolWith(`{"properties":{"a":{"oneOf":[` + list(n, `{"required":["k"],"properties":{"k":{"const":"v#N"}}}`) + `]}}}`),
+		"operations": toolWith(`{"required":["action"],"properties":{"action":{"enum":[` + list(n, `"v#N"`) + `]}}}`),
 		"references": toolWith(chain(n, `{"properties":{"next":NEXT}}`)),
 	}
 }
@@ -242,7 +322,7 @@ func TestLargePackagesAreSplit(t *testing.T) {
 }
 
 func BenchmarkGenerate(b *testing.B) {
-	for _, dimension := range []string{"tools", "properties", "values", "constants", "variants", "references"} {
+	for _, dimension := range []string{"tools", "properties", "values", "constants", "variants", "operations", "references"} {
 		for _, n := range []int{30, 1000, 10000} {
 			catalog := sized(n)[dimension]
 			b.Run(fmt.Sprint(dimension, "=", n), func(b *testing.B) {

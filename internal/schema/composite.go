@@ -29,13 +29,14 @@ func (d *Document) composite(kind Kind, a alternative, values []EnumValue) *Form
 	}
 	if len(parts) > 0 || len(values) > 0 {
 		d.forms[id] = form
-	} else if shared := d.forms[kind.String()]; shared != nil {
-		return shared
-	} else {
-		d.forms[kind.String()] = form
-		form.Label, form.Nodes = "", nil
+		return form
 	}
-	return form
+	// Every array or object that is not described is the same form.
+	if d.forms[kind.String()] == nil {
+		form.Label, form.Nodes = "", nil
+		d.forms[kind.String()] = form
+	}
+	return d.forms[kind.String()]
 }
 
 func (d *Document) positions(form *Form, parts []*Node) {
@@ -72,7 +73,8 @@ func (d *Document) positions(form *Form, parts []*Node) {
 		}
 		form.Tuple = append(form.Tuple, d.schemaOf(nodes...))
 	}
-	if length == 0 || rest != nil && !slices.ContainsFunc(rest, isNever) {
+	describesRest := rest != nil && !slices.ContainsFunc(rest, isNever)
+	if length == 0 || describesRest {
 		form.Items = new(d.schemaOf(rest...))
 	}
 }
@@ -103,24 +105,30 @@ func (d *Document) members(form *Form, parts, hints []*Node) {
 	}
 	d.extras(form, parts, len(declared) == 0)
 	for name, cases := range d.conditionalMembers(conditions) {
-		if base, ok := declared[name]; !ok && cases != nil {
-			declared[name] = []*Node{d.combine("anyOf", cases)}
-		} else if !ok {
-			declared[name] = nil
-		} else if cases = slices.DeleteFunc(cases, lacksMembers); len(cases) > 0 {
+		base, isDeclared := declared[name]
+		if isDeclared { // it has its type, and can only gain members
+			cases = slices.DeleteFunc(cases, lacksMembers)
+		}
+		switch {
+		case len(cases) == 0:
+			mention(declared, name)
+		case isDeclared:
 			declared[name] = append(base, d.combine("then", cases))
+		default:
+			declared[name] = []*Node{d.combine("anyOf", cases)}
 		}
 	}
 	for name := range required {
-		declared[name] = slices.Clip(declared[name])
+		mention(declared, name)
 	}
 	// What "if" says of a member is a test, not its type.
 	for name := range d.conditionalMembers(subschemas(parts, "if")) {
-		declared[name] = slices.Clip(declared[name])
+		mention(declared, name)
 	}
 	d.steps += stepsPerMember * len(declared)
 	for _, name := range slices.Sorted(maps.Keys(declared)) {
-		m := Member{Name: name, Required: required[name], Schema: d.schemaOf(declared[name]...), Undescribed: declared[name] == nil}
+		m := Member{Name: name, Required: required[name], Schema: d.schemaOf(declared[name]...)}
+		m.Undescribed = declared[name] == nil
 		if m.Required && d.exempt != "" {
 			exempt, _ := m.Schema.Keyword(d.exempt)
 			m.Required = exempt != true
@@ -134,6 +142,13 @@ func (d *Document) members(form *Form, parts, hints []*Node) {
 	}
 	if form.NoProperties && form.Members != nil {
 		form.Extra, form.NoProperties = nil, false
+	}
+}
+
+// mention makes a member known, with no schema unless it has one already.
+func mention(members map[string][]*Node, name string) {
+	if _, known := members[name]; !known {
+		members[name] = nil
 	}
 }
 
@@ -162,7 +177,8 @@ func (d *Document) conditionalMembers(conditions []*Node) map[string][]*Node {
 	cases, seen := map[string][]*Node{}, map[*Node]bool{}
 	for i := 0; i < len(conditions); i++ {
 		n := conditions[i]
-		if d.steps++; seen[n] {
+		d.steps++
+		if seen[n] {
 			continue
 		}
 		seen[n] = true
@@ -172,12 +188,13 @@ func (d *Document) conditionalMembers(conditions []*Node) map[string][]*Node {
 			}
 		}
 		for _, name := range n.values("required") {
-			cases[name.(string)] = slices.Clip(cases[name.(string)])
+			mention(cases, name.(string))
 		}
 		if n.ref != nil {
 			conditions = append(conditions, n.ref)
 		}
-		conditions = append(conditions, slices.Concat(n.list("allOf"), n.list("anyOf"), n.list("oneOf"), conditionsOf(n))...)
+		inner := slices.Concat(n.list("allOf"), n.list("anyOf"), n.list("oneOf"), conditionsOf(n))
+		conditions = append(conditions, inner...)
 	}
 	return cases
 }
@@ -205,12 +222,13 @@ func (d *Document) extras(form *Form, parts []*Node, noMembers bool) {
 		form.Patterns = append([]string{}, patterns...)
 	case cases != nil && !closed:
 		cases = append(cases, d.combine("allOf", additional))
-	case cases != nil:
-	case closed || additional == nil && !noMembers:
+	case cases != nil: // closed, so only names that match a pattern are allowed
+	case closed, additional == nil && !noMembers:
 		return
 	default:
 		form.Extra = new(d.schemaOf(additional...))
-		form.NoProperties = additional == nil && slices.ContainsFunc(parts, func(n *Node) bool { return n.has("properties") })
+		listsProperties := slices.ContainsFunc(parts, func(n *Node) bool { return n.has("properties") })
+		form.NoProperties = additional == nil && listsProperties
 		return
 	}
 	form.Extra = new(d.schemaOf(d.combine("anyOf", cases)))

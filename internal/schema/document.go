@@ -45,8 +45,6 @@ type Problem struct {
 	Instead string
 }
 
-const asMeant = "reading it as what it seems to mean"
-
 // Parse reads a schema. No bytes, or null, allow anything. It fails only on
 // JSON that is malformed or too deep; other defects become [Document.Problems].
 func Parse(raw []byte) (*Document, error) {
@@ -76,7 +74,8 @@ func Parse(raw []byte) (*Document, error) {
 // any shape is worked out. As in OpenAPI, an input then need not have a readOnly
 // member, nor an output a writeOnly one, though "required" lists them.
 func (d *Document) Direct(input bool) {
-	if d.exempt = "writeOnly"; input {
+	d.exempt = "writeOnly"
+	if input {
 		d.exempt = "readOnly"
 	}
 }
@@ -91,8 +90,8 @@ func (d *Document) Root() Schema { return d.schemaOf(d.root) }
 // in a member "result", as FastMCP does for anything but an object.
 func (d *Document) Wrapped() (Schema, bool) {
 	member, ok := d.loneMember()
-	flagged := d.root.Keywords["x-fastmcp-wrap-result"] == true
-	if !ok || member.Name != "result" || !flagged && !strings.HasSuffix(d.root.Text("title"), "Output") {
+	marked := d.root.Keywords["x-fastmcp-wrap-result"] == true || strings.HasSuffix(d.root.Text("title"), "Output")
+	if !ok || member.Name != "result" || !marked {
 		return Schema{}, false
 	}
 	return member.Schema, true
@@ -105,16 +104,23 @@ func (d *Document) LoneString() (name string, ok bool) {
 	if !ok {
 		return "", false
 	}
-	forms := member.Schema.Shape().Forms
-	return member.Name, len(forms) == 1 && forms[0].Kind == String && forms[0].Enum == nil && forms[0].Format == ""
+	form := member.Schema.Shape().Only()
+	isPlainString := form != nil && form.Kind == String && form.Enum == nil && form.Format == ""
+	return member.Name, isPlainString
 }
 
 func (d *Document) loneMember() (Member, bool) {
-	forms := d.Root().Shape().Forms
-	if len(forms) != 1 || len(forms[0].Members) != 1 || forms[0].Extra != nil {
+	form := d.Root().Shape().Only()
+	if form == nil || len(form.Members) != 1 || form.Extra != nil {
 		return Member{}, false
 	}
-	return forms[0].Members[0], true
+	return form.Members[0], true
+}
+
+// reportRepair notes a defect that costs no type.
+func (d *Document) reportRepair(pointer, message string) {
+	const instead = "reading it as what it seems to mean"
+	d.Problems = append(d.Problems, Problem{Pointer: pointer, Message: message, Instead: instead})
 }
 
 func (d *Document) report(pointer, format string, args ...any) {

@@ -7,6 +7,13 @@ import (
 
 // An expansion multiplies out the unions in a schema. It visits each
 // combination of branches in turn, undoing its additions on the way back.
+//
+// An atom is a node that holds for the value, leaving aside what it brings in through $ref, allOf and unions.
+// Take {"properties": P, "allOf": [A], "oneOf": [B, C]}. Adding it makes atoms of itself and A, and notes
+// the union. Deciding that union adds B, records the alternative {root, A, B}, takes B away again, and does the
+// same for C. A branch may bring unions of its own, which are decided in their turn. [Document.merge] then
+// makes each alternative a form. A union whose branches only say which members of P go together is not
+// multiplied out: its branches become hints, and there is one form.
 type expansion struct {
 	doc    *Document
 	budget int
@@ -101,7 +108,8 @@ func (e *expansion) forbidden() bool {
 
 // add makes n, and all that it requires, hold on the current path.
 func (e *expansion) add(n *Node) {
-	if e.budget--; e.budget < 0 || e.active[n] {
+	e.budget--
+	if e.budget < 0 || e.active[n] {
 		return
 	}
 	from := len(e.atoms)
@@ -125,11 +133,14 @@ func (e *expansion) add(n *Node) {
 
 // decide tries each branch of the unions from next on.
 func (e *expansion) decide(next int) {
-	if e.budget -= len(e.atoms); e.budget < 0 {
+	e.budget -= len(e.atoms)
+	if e.budget < 0 {
 		return
 	}
 	if next == len(e.unions) {
-		e.found = append(e.found, alternative{slices.Clone(e.atoms), slices.Clone(e.spans), slices.Clone(e.hints), e.label})
+		e.found = append(e.found, alternative{
+			atoms: slices.Clone(e.atoms), spans: slices.Clone(e.spans), hints: slices.Clone(e.hints), label: e.label,
+		})
 		return
 	}
 	u := e.unions[next]
@@ -144,10 +155,12 @@ func (e *expansion) decide(next int) {
 		e.hints = e.hints[:hints]
 		return
 	}
+	// With nothing else holding, a branch gives the same alternative by whichever way it is reached.
 	alone := next == len(e.unions)-1 && !slices.ContainsFunc(e.atoms, (*Node).constrains)
 	for _, branch := range u.branches {
 		target := referent(branch)
-		if e.active[target] || alone && e.flattened[target] {
+		alreadyFound := alone && e.flattened[target]
+		if e.active[target] || alreadyFound {
 			continue
 		}
 		e.flattened[target] = e.flattened[target] || alone
@@ -156,6 +169,7 @@ func (e *expansion) decide(next int) {
 	}
 }
 
+// take follows one branch of a union, and then undoes what that added.
 func (e *expansion) take(u union, branch *Node, next int) {
 	atoms, spans, unions, label := len(e.atoms), len(e.spans), len(e.unions), e.label
 	target := referent(branch)
@@ -174,7 +188,8 @@ func (e *expansion) take(u union, branch *Node, next int) {
 	for _, n := range e.atoms[atoms:] {
 		delete(e.active, n)
 	}
-	e.atoms, e.spans, e.unions, e.label = e.atoms[:atoms], e.spans[:spans], e.unions[:unions], label
+	e.atoms, e.spans, e.unions = e.atoms[:atoms], e.spans[:spans], e.unions[:unions]
+	e.label = label
 }
 
 // referent returns the target of a bare reference, or else n.
@@ -190,15 +205,15 @@ func referent(n *Node) *Node {
 func (e *expansion) satisfied(u union, next int) bool {
 	return slices.ContainsFunc(u.branches, func(branch *Node) bool {
 		target := referent(branch)
-		return e.active[target] && !slices.ContainsFunc(e.unions[:next+1], func(outer union) bool { return outer.owner == target })
+		ownedByTarget := func(outer union) bool { return outer.owner == target }
+		return e.active[target] && !slices.ContainsFunc(e.unions[:next+1], ownedByTarget)
 	})
 }
 
 // onlyRestricts reports whether u just says which members of one object go together.
 func (e *expansion) onlyRestricts(u union) bool {
 	isObject := slices.ContainsFunc(e.atoms, func(n *Node) bool {
-		types := n.values("type")
-		return n.has("properties") || len(types) == 1 && types[0] == "object"
+		return n.has("properties") || n.hasOnlyType("object")
 	})
 	return isObject && !slices.ContainsFunc(u.branches, func(branch *Node) bool { return !e.isRefinement(branch) })
 }
@@ -206,9 +221,10 @@ func (e *expansion) onlyRestricts(u union) bool {
 // isRefinement reports whether n says no more than that members which the
 // current path already types are required or limited.
 func (e *expansion) isRefinement(n *Node) bool {
-	types := n.values("type")
-	if n.delegates() || n.has(valueKeywords...) || n.has(arrayKeywords...) || n.has("patternProperties") ||
-		len(types) > 1 || len(types) == 1 && types[0] != "object" {
+	if n.delegates() || n.has(valueKeywords...) || n.has(arrayKeywords...) || n.has("patternProperties") {
+		return false
+	}
+	if n.has("type") && !n.hasOnlyType("object") {
 		return false
 	}
 	if extra := n.one("additionalProperties"); extra != nil && !extra.never {
@@ -234,10 +250,14 @@ func addsStructure(n *Node) bool {
 // discriminator implies, or nil if there is none or the branch has its own.
 func (e *expansion) discriminated(owner, branch *Node, added []*Node) *Node {
 	name := owner.discriminator()
-	if name == "" || branch.Def == "" || branch.has(unionKeywords...) || slices.ContainsFunc(added, func(n *Node) bool {
+	if name == "" || branch.Def == "" || branch.has(unionKeywords...) {
+		return nil
+	}
+	hasOwnTag := slices.ContainsFunc(added, func(n *Node) bool {
 		own := n.named("properties")[name]
 		return own != nil && referent(own).has(valueKeywords...)
-	}) {
+	})
+	if hasOwnTag {
 		return nil
 	}
 	var tags []string
@@ -255,6 +275,7 @@ func (e *expansion) discriminated(owner, branch *Node, added []*Node) *Node {
 		values = append(values, tag)
 	}
 	id := "tag" + key([]*Node{owner, branch})
-	tag := e.doc.made(id+"value", branch.Pointer, map[string]any{"enum": values})
-	return e.doc.made(id, branch.Pointer, map[string]any{"properties": map[string]*Node{name: tag}, "required": []any{name}})
+	tag := e.doc.synthesize(id+"value", branch.Pointer, map[string]any{"enum": values})
+	keywords := map[string]any{"properties": map[string]*Node{name: tag}, "required": []any{name}}
+	return e.doc.synthesize(id, branch.Pointer, keywords)
 }

@@ -78,7 +78,9 @@ func dropNegations(schema map[string]any) {
 		parts, _ := schema["allOf"].([]any)
 		schema["allOf"] = append(parts, map[string]any{"anyOf": branches})
 	}
-	for _, keyword := range []string{"oneOf", "not", "if", "then", "else", "maxContains", "unevaluatedProperties", "unevaluatedItems"} {
+	for _, keyword := range []string{
+		"oneOf", "not", "if", "then", "else", "maxContains", "unevaluatedProperties", "unevaluatedItems",
+	} {
 		delete(schema, keyword)
 	}
 }

@@ -26,7 +26,7 @@ func (k Kind) accepts() kindSet {
 }
 
 var kindsOfType = map[any]kindSet{
-	"string": String.set(), "boolean": Boolean.set(), "integer": Integer.set(), "number": Integer.set() | Number.set(),
+	"string": String.set(), "boolean": Boolean.set(), "integer": Integer.set(), "number": Number.accepts(),
 	"array": Array.set(), "object": Object.set(), "null": nullKind,
 }
 
@@ -70,20 +70,27 @@ func (d *Document) merge(found []alternative) *Shape {
 		}
 		shape.Nullable = shape.Nullable || kinds&nullKind != 0
 		for kind := String; kind <= Object; kind++ {
-			if kinds&kind.set() == 0 || kind == Integer && kinds&Number.set() != 0 {
+			coveredByNumber := kind == Integer && kinds&Number.set() != 0
+			if kinds&kind.set() == 0 || coveredByNumber {
 				continue
 			}
-			own := slices.DeleteFunc(slices.Clone(values), func(v EnumValue) bool { return kindOfValue(v.Value)&kind.accepts() == 0 })
+			own := slices.DeleteFunc(slices.Clone(values), func(v EnumValue) bool {
+				return kindOfValue(v.Value)&kind.accepts() == 0
+			})
 			if hasValues && len(own) == 0 {
 				continue
 			}
-			if kind == Number && needIntegers(own) {
+			switch {
+			case kind == Number && needIntegers(own):
 				scalars[Integer].join(Integer, a, own)
-			} else if kind < Array {
+			case kind < Array:
 				scalars[kind].join(kind, a, own)
-			} else if form := d.composite(kind, a, own); !listed[form] {
-				listed[form] = true
-				composites = append(composites, form)
+			default:
+				form := d.composite(kind, a, own)
+				if !listed[form] {
+					listed[form] = true
+					composites = append(composites, form)
+				}
 			}
 		}
 	}
@@ -158,7 +165,8 @@ func (a alternative) values() (values []EnumValue, limited bool) {
 			allowed[v.Literal] = true
 		}
 		values = slices.DeleteFunc(values, func(v EnumValue) bool { return !allowed[v.Literal] })
-		if limited = true; len(values) == 1 && len(own) == 1 && len(a.atoms) > 1 {
+		limited = true
+		if len(values) == 1 && len(own) == 1 && len(a.atoms) > 1 {
 			values[0].Doc = cmp.Or(n.Text("description"), n.Text("title"))
 		}
 	}
@@ -174,7 +182,8 @@ func (a alternative) def(keywords ...string) string {
 	first, last := -1, -1
 	for i, n := range a.atoms {
 		if n.has(keywords...) {
-			if last = i; first < 0 {
+			last = i
+			if first < 0 {
 				first = i
 			}
 		}

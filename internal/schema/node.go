@@ -76,7 +76,8 @@ var (
 
 	memberKeywords   = slices.Concat(objectKeywords, conditionalKeywords, []string{"required"})
 	positionKeywords = slices.Concat(arrayKeywords, []string{"minItems"})
-	ownKeywords      = slices.Concat(memberKeywords, positionKeywords, valueKeywords, []string{"type", "format", "contentEncoding"})
+	scalarKeywords   = []string{"type", "format", "contentEncoding"}
+	ownKeywords      = slices.Concat(memberKeywords, positionKeywords, valueKeywords, scalarKeywords)
 )
 
 // constrains reports whether n's own keywords bear on a type.
@@ -100,8 +101,12 @@ func (n *Node) onlyNull() bool {
 	if values := n.values("enum"); len(values) == 1 {
 		return values[0] == nil
 	}
+	return n.hasOnlyType("null")
+}
+
+func (n *Node) hasOnlyType(name string) bool {
 	types := n.values("type")
-	return len(types) == 1 && types[0] == "null"
+	return len(types) == 1 && types[0] == name
 }
 
 // standsFor returns the one schema that n passes a value on to, null aside.
@@ -127,7 +132,9 @@ func (n *Node) standsFor() (inner *Node, orNull bool) {
 			}
 		}
 	}
-	if len(inners) != 1 || unions > 1 || unions == 1 && (n.ref != nil || n.has("allOf")) {
+	// Beside another union, a reference or an allOf, a union's null may not be allowed after all.
+	isCombined := unions > 1 || (unions == 1 && (n.ref != nil || n.has("allOf")))
+	if len(inners) != 1 || isCombined {
 		return nil, false
 	}
 	return inners[0], orNull
@@ -161,10 +168,11 @@ func (d *Document) combine(keyword string, nodes []*Node) *Node {
 	if keyword == "then" {
 		value = d.combine("anyOf", nodes)
 	}
-	return d.made(keyword+key(nodes), nodes[0].Pointer, map[string]any{keyword: value})
+	return d.synthesize(keyword+key(nodes), nodes[0].Pointer, map[string]any{keyword: value})
 }
 
-func (d *Document) made(id, pointer string, keywords map[string]any) *Node {
+// synthesize returns the node with an id that is not in the served schema, making it if it is new.
+func (d *Document) synthesize(id, pointer string, keywords map[string]any) *Node {
 	if d.synthetic[id] == nil {
 		d.synthetic[id] = &Node{Pointer: pointer, Keywords: keywords, id: -len(d.synthetic) - 1}
 	}

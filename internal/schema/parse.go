@@ -6,7 +6,8 @@ import (
 	"regexp"
 	"slices"
 	"strconv"
-	"strings"
+
+	"github.com/mcpgen/mcpgen/internal/jsonpointer"
 )
 
 // A parser turns decoded JSON into nodes, leaving the JSON as it was.
@@ -30,15 +31,14 @@ type location struct {
 func newParser(d *Document, served any) *parser {
 	return &parser{
 		Document: d, served: served,
-		byPointer: map[string]*Node{}, byURL: map[string]string{"": ""}, dynamic: map[string]int{}, moved: map[*Node]*Node{},
+		byPointer: map[string]*Node{}, byURL: map[string]string{"": ""},
+		dynamic: map[string]int{}, moved: map[*Node]*Node{},
 	}
 }
 
-var pointerEscaper = strings.NewReplacer("~", "~0", "/", "~1")
-
 func (l location) under(steps ...string) location {
 	for _, step := range steps {
-		l.pointer += "/" + pointerEscaper.Replace(step)
+		l.pointer += "/" + jsonpointer.Escape(step)
 	}
 	l.depth++
 	return l
@@ -102,11 +102,13 @@ func (p *parser) keyword(n *Node, keyword string, object map[string]any, at loca
 		if tuple, _ := object["items"].([]any); len(tuple) > 0 {
 			n.Keywords["items"] = p.node(value, at.under(keyword))
 		}
-	case "additionalProperties", "unevaluatedProperties", "unevaluatedItems", "propertyNames", "contains", "not", "if", "then", "else":
+	case "additionalProperties", "unevaluatedProperties", "unevaluatedItems", "propertyNames", "contains",
+		"not", "if", "then", "else":
 		n.Keywords[keyword] = p.node(value, at.under(keyword))
 	case "properties", "patternProperties", "dependentSchemas":
 		// PHP writes an empty object as [].
-		if isNamed || isList && len(list) == 0 {
+		isEmptyList := isList && len(list) == 0
+		if isNamed || isEmptyList {
 			n.Keywords[keyword] = p.children(named, keyword, at)
 		} else {
 			p.report(n.Pointer, "%s must be an object", keyword)

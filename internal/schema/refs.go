@@ -7,9 +7,9 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-)
 
-var pointerUnescaper = strings.NewReplacer("~1", "/", "~0", "~")
+	"github.com/mcpgen/mcpgen/internal/jsonpointer"
+)
 
 // A reference waits until every $id and anchor is known.
 type reference struct {
@@ -80,7 +80,9 @@ func (p *parser) resolveRefs() {
 		if target == nil {
 			p.report(from.Pointer, "%s %.200s %s", r.keyword, Literal(r.value), problem)
 			// What its other keywords say may be a small part of the whole.
-			maps.DeleteFunc(from.Keywords, func(keyword string, _ any) bool { return !slices.Contains(annotationKeywords, keyword) })
+			maps.DeleteFunc(from.Keywords, func(keyword string, _ any) bool {
+				return !slices.Contains(annotationKeywords, keyword)
+			})
 			continue
 		}
 		from.ref, target.referenced = target, true
@@ -122,8 +124,11 @@ func (p *parser) target(r reference) (_ *Node, problem string) {
 			continue
 		}
 		if n := p.at(root+fragment, resource); n != nil && n != r.from {
-			message := fmt.Sprintf("%s %.200q has no target", r.keyword, text)
-			p.Problems = append(p.Problems, Problem{Pointer: r.from.Pointer, Message: message, Instead: fmt.Sprintf("using %.200q", "#"+n.Pointer)})
+			p.Problems = append(p.Problems, Problem{
+				Pointer: r.from.Pointer,
+				Message: fmt.Sprintf("%s %.200q has no target", r.keyword, text),
+				Instead: fmt.Sprintf("using %.200q", "#"+n.Pointer),
+			})
 			return n, ""
 		}
 	}
@@ -140,7 +145,7 @@ func (p *parser) at(pointer string, base *url.URL) *Node {
 		return nil
 	}
 	n := p.node(value, location{pointer: pointer, base: base})
-	n.define(pointerUnescaper.Replace(pointer[strings.LastIndexByte(pointer, '/')+1:]))
+	n.define(jsonpointer.Unescape(pointer[strings.LastIndexByte(pointer, '/')+1:]))
 	return n
 }
 
@@ -150,10 +155,11 @@ func follow(value any, pointer string) (any, bool) {
 		var ok bool
 		switch container := value.(type) {
 		case map[string]any:
-			value, ok = container[pointerUnescaper.Replace(step)]
+			value, ok = container[jsonpointer.Unescape(step)]
 		case []any:
 			i, err := strconv.Atoi(step)
-			if ok = err == nil && i >= 0 && i < len(container); ok {
+			ok = err == nil && i >= 0 && i < len(container)
+			if ok {
 				value = container[i]
 			}
 		}

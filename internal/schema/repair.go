@@ -31,8 +31,9 @@ func (p *parser) types(n *Node, value any) {
 		}
 		known, ok := typeNames[strings.ToLower(name)]
 		if name == "any" {
-			if root, _ := p.served.(map[string]any); !strings.Contains(Literal(root["$schema"]), "draft-03") {
-				p.Problems = append(p.Problems, Problem{Pointer: n.Pointer, Message: `"any" has not been a type since draft 3`, Instead: asMeant})
+			root, _ := p.served.(map[string]any)
+			if !strings.Contains(Literal(root["$schema"]), "draft-03") {
+				p.reportRepair(n.Pointer, `"any" has not been a type since draft 3`)
 			}
 			return
 		}
@@ -54,7 +55,7 @@ func (p *parser) unnest(served any) (any, location) {
 	if _, ok := inner["properties"].(map[string]any); !ok || inner["type"] != "object" {
 		return served, location{}
 	}
-	p.Problems = append(p.Problems, Problem{Pointer: "/properties", Message: "this is a whole schema, not a list of properties", Instead: asMeant})
+	p.reportRepair("/properties", "this is a whole schema, not a list of properties")
 	return inner, location{pointer: "/properties"}
 }
 
@@ -65,7 +66,8 @@ func plainKeyword(keyword string, value any) (any, bool) {
 	_, isBool := value.(bool)
 	list, isList := value.([]any)
 	switch keyword {
-	case "$schema", "$id", "id", "$anchor", "$dynamicAnchor", "$recursiveAnchor", "$vocabulary", "$comment", "contentSchema":
+	case "$schema", "$id", "id", "$anchor", "$dynamicAnchor", "$recursiveAnchor", "$vocabulary",
+		"$comment", "contentSchema":
 		return nil, false
 	case "title", "description", "format", "contentEncoding", "contentMediaType":
 		return value, isText
@@ -76,7 +78,8 @@ func plainKeyword(keyword string, value any) (any, bool) {
 	case "multipleOf":
 		f, _ := number.Float64()
 		return value, f > 0
-	case "minLength", "maxLength", "minItems", "maxItems", "minProperties", "maxProperties", "minContains", "maxContains":
+	case "minLength", "maxLength", "minItems", "maxItems", "minProperties", "maxProperties",
+		"minContains", "maxContains":
 		number = canonicalNumber(number)
 		count, err := number.Int64()
 		return number, isNumber && err == nil && count >= 0

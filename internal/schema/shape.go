@@ -155,8 +155,11 @@ func (s *Shape) OnlyValue() (literal string, ok bool) {
 
 // AllowsKindOf reports whether some form has the JSON type of a decoded value.
 func (s *Shape) AllowsKindOf(value any) bool {
+	if s.Open || (s.Nullable && value == nil) {
+		return true
+	}
 	kind := kindOfValue(value)
-	return s.Open || s.Nullable && value == nil || slices.ContainsFunc(s.Forms, func(f *Form) bool { return f.Kind.accepts()&kind != 0 })
+	return slices.ContainsFunc(s.Forms, func(f *Form) bool { return f.Kind.accepts()&kind != 0 })
 }
 
 // Pointer returns where the schema is in its document.
@@ -189,9 +192,9 @@ func (s Schema) Nodes() []*Node {
 }
 
 // Keyword returns the value of a keyword in the first of [Schema.Nodes] that has it.
-func (s Schema) Keyword(keyword string) (value any, ok bool) {
+func (s Schema) Keyword(keyword string) (any, bool) {
 	for _, n := range s.Nodes() {
-		if value, ok = n.Keywords[keyword]; ok {
+		if value, ok := n.Keywords[keyword]; ok {
 			return value, true
 		}
 	}
@@ -221,7 +224,7 @@ func (s Schema) Shape() *Shape {
 	if known && shape != nil {
 		return shape
 	}
-	s.doc.shapes[id] = nil
+	s.doc.shapes[id] = nil // under way: if a node wraps itself, it is expanded instead
 	if len(nodes) == 1 && !known {
 		shape = s.doc.passedOn(nodes[0])
 	}

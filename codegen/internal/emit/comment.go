@@ -48,7 +48,8 @@ func memberDoc(d model.Doc) *jen.Statement {
 func commentLines(paragraphs ...string) []string {
 	var lines []string
 	for _, text := range paragraphs {
-		if text = clean(text); text != "" {
+		text = clean(text)
+		if text != "" {
 			if lines != nil {
 				lines = append(lines, "")
 			}

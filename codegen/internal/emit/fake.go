@@ -48,7 +48,9 @@ func fake(pkg *model.Package) []jen.Code {
 			doc("FakePrompts holds the prompts of a [Fake].").Type().Id("FakePrompts").Struct(prompts...))
 	}
 
-	client := doc("Client returns a client that calls f. Arguments and results pass through JSON, as with a real server.").
+	const about = "Client returns a client that calls f. " +
+		"Arguments and results pass through JSON, as with a real server."
+	client := doc(about).
 		Func().Params(jen.Id("f").Op("*").Id("Fake")).Id("Client").Params().Op("*").Id("Client").
 		Block(jen.Return(jen.Id("New").Call(typed("NewFake").Add(multiline(stubs...)))))
 	decls := append([]jen.Code{doc(comment...).Type().Id("Fake").Struct(fields...)}, groups...)

@@ -121,7 +121,8 @@ func toolOpening(t *model.Tool) string {
 
 func typedCall(t *model.Tool, constant string, params jen.Code) jen.Code {
 	empty := jen.New(jen.Id(t.ResultName))
-	return typed("Call").Call(passContext(), passCaller(), jen.Id(constant), params, empty, outputFunc(t), passOptions())
+	return typed("Call").Call(
+		passContext(), passCaller(), jen.Id(constant), params, empty, outputFunc(t), passOptions())
 }
 
 func outputFunc(t *model.Tool) jen.Code {

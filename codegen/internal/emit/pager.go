@@ -26,7 +26,8 @@ func pager(t *model.Tool) jen.Code {
 	body := append(firstCursor(p), jen.Return(typed(walk).Call(jen.Id("first"), fetch)))
 	comment := fmt.Sprintf("%s yields the items of every page of %s, from the page that params asks for. "+
 		"If it cannot reach the last page, it ends with an error.", p.Name, link(t))
-	return doc(comment).Add(clientMethod(p.Name, t)).Qual("iter", "Seq2").Types(goType(p.Item), jen.Error()).Block(body...)
+	return doc(comment).Add(clientMethod(p.Name, t)).
+		Qual("iter", "Seq2").Types(goType(p.Item), jen.Error()).Block(body...)
 }
 
 func pageArgument(p *model.Pager) *jen.Statement { return jen.Id("params").Dot(p.Argument.Name) }
@@ -43,7 +44,8 @@ func firstCursor(p *model.Pager) []jen.Code {
 		get := jen.List(jen.Id("given"), jen.Id("ok")).Op(":=").Add(pageArgument(p)).Dot("Get").Call()
 		return []jen.Code{declare, jen.If(get, jen.Id("ok")).Block(assign(jen.Id("given")))}
 	case isPointer(held(p.Argument)):
-		return []jen.Code{declare, jen.If(pageArgument(p).Op("!=").Nil()).Block(assign(jen.Op("*").Add(pageArgument(p))))}
+		given := jen.Op("*").Add(pageArgument(p))
+		return []jen.Code{declare, jen.If(pageArgument(p).Op("!=").Nil()).Block(assign(given))}
 	case p.First != 0:
 		return []jen.Code{declare, jen.If(pageArgument(p).Op("!=").Lit(0)).Block(assign(pageArgument(p)))}
 	}
@@ -59,10 +61,11 @@ func fetchPage(t *model.Tool) []jen.Code {
 		setArgument = jen.If(jen.Id("cursor").Op("!=").Id("first")).Block(setArgument)
 	}
 	set := func(field string, value jen.Code) jen.Code { return jen.Id("page").Dot(field).Op("=").Add(value) }
+	call := jen.Id("c").Dot(t.Name).Call(passContext(), jen.Id("params"), passOptions())
 	body := []jen.Code{
 		jen.Id("params").Op(":=").Id("params"),
 		setArgument,
-		jen.List(jen.Id("res"), jen.Err()).Op(":=").Id("c").Dot(t.Name).Call(passContext(), jen.Id("params"), passOptions()),
+		jen.List(jen.Id("res"), jen.Err()).Op(":=").Add(call),
 		jen.If(jen.Err().Op("!=").Nil()).Block(jen.Return(jen.Id("page"), jen.Err())),
 		reach(t.Output, p.Items, func(value jen.Code) jen.Code { return set("Items", value) }),
 	}

@@ -35,7 +35,8 @@ func resourceUnit(m *model.Method) unit {
 	return apiUnit(methodLines+docLines(m.Doc), func() jen.Code {
 		opening := fmt.Sprintf("%s reads the resource %s.", m.Name, quote(m.ID))
 		return doc(paragraphs(opening, m.Doc)...).
-			Add(templateFeature.method(m.Name)).Params(contextParam(), optionsParam()).Add(returns(rt("ResourceResult"))).
+			Add(templateFeature.method(m.Name)).Params(contextParam(), optionsParam()).
+			Add(returns(rt("ResourceResult"))).
 			Block(jen.Return(passCaller().Dot("ReadResource").Call(passContext(), text(m.ID), passOptions())))
 	})
 }
@@ -68,6 +69,7 @@ func (f feature) completer(m *model.Method, name string, argument *model.Field) 
 	comment := fmt.Sprintf("%s suggests values of %s for %s, given what has been typed of it and the other "+
 		"arguments so far.", name, argument.Name, f.link(m))
 	return doc(comment).Add(f.method(name)).
-		Params(contextParam(), jen.Id("prefix").String(), paramsParam(m), optionsParam()).Add(returns(rt("Completion"))).
+		Params(contextParam(), jen.Id("prefix").String(), paramsParam(m), optionsParam()).
+		Add(returns(rt("Completion"))).
 		Block(jen.Id("req").Op(":=").Add(request), jen.Return(call))
 }

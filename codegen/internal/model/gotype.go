@@ -22,7 +22,8 @@ var goTypeSyntax = regexp.MustCompile(`^((?:\*|\[\]|map\[string\])*)(?:(\w[\w.~/
 func ParseGoType(text string) (GoType, error) {
 	parts := goTypeSyntax.FindStringSubmatch(strings.TrimSpace(text))
 	if parts == nil || !token.IsIdentifier(parts[3]) {
-		return GoType{}, fmt.Errorf("%q is not a Go type; write it like int64, []time.Time or example.com/shop/money.Amount", text)
+		return GoType{}, fmt.Errorf(
+			"%q is not a Go type; write it like int64, []time.Time or example.com/shop/money.Amount", text)
 	}
 	t := GoType{Prefix: parts[1], ImportPath: parts[2], Name: parts[3]}
 	if t.ImportPath == "json" {

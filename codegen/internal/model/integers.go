@@ -17,9 +17,10 @@ import (
 // only if the words before them are all of things that get counted: page_size and start_line are,
 // but font_size, credit_limit and x_offset are not. A wrong guess of float64 costs the user a
 // conversion, and a wrong guess of int64 costs a failed call, so a word that is not listed means float64.
-func isWhole(name string, s schema.Schema) bool {
+func isWhole(m schema.Member, object *schema.Form) bool {
+	name, s := m.Name, m.Schema
 	words := nameWords(name)
-	if len(words) == 0 {
+	if len(words) == 0 || isMeasure(name, object) {
 		return false
 	}
 	nodes := s.Nodes()
@@ -32,6 +33,13 @@ func isWhole(name string, s schema.Schema) bool {
 		nodes = slices.Concat(nodes, form.Items.Nodes())
 	}
 	return namesInteger(words) && !slices.ContainsFunc(nodes, showsFraction)
+}
+
+// isMeasure reports whether a bare "size" is of an order, or is in units such as megabytes, by the members beside it.
+func isMeasure(name string, object *schema.Form) bool {
+	return name == "size" && slices.ContainsFunc(object.Members, func(m schema.Member) bool {
+		return m.Name == "price" || m.Name == "unit" || m.Name == "units"
+	})
 }
 
 var nameWord = regexp.MustCompile(`[A-Z]+s\b|[A-Z]?[a-z]+|[A-Z]+|[0-9]+`)
@@ -64,7 +72,7 @@ func namesInteger(words []string) bool {
 }
 
 const positions = `after before begin current end first from initial last max maximum min minimum new next
-	num number of old per prev previou second start target to top total`
+	num number of old per prev previou second start to top total`
 
 var (
 	positionWords = wordSet(positions)

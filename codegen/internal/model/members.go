@@ -23,7 +23,7 @@ func (b *builder) fillStruct(d *Decl, f *schema.Form, at place) {
 				Message: strconv.Quote(m.Name) + " is required but not described",
 			})
 		}
-		field := b.member(m, always[m.Name], at)
+		field := b.member(m, f, always[m.Name], at)
 		if field.Presence == Required || field.Presence == Expected {
 			d.Fields = append(d.Fields, field)
 		} else {
@@ -64,10 +64,10 @@ func extraField(t *Type) *Field {
 	return &Field{Labels: []string{"Extra"}, Type: t, Doc: Doc{Text: "The members that have no field of their own."}}
 }
 
-func (b *builder) member(m schema.Member, always bool, at place) *Field {
+func (b *builder) member(m schema.Member, object *schema.Form, always bool, at place) *Field {
 	at.path += "." + m.Name
 	f := &Field{Key: m.Name, Labels: []string{m.Name}, Rename: b.choices.FieldName(at.path), nodes: m.Schema.Nodes()}
-	f.Type = b.memberType(m, at)
+	f.Type = b.memberType(m, object, at)
 	if value, ok := keyword(f.nodes, "default"); ok {
 		f.Default = schema.Literal(value)
 		// Many libraries write "default": null to mean that there is none.
@@ -93,7 +93,7 @@ func (b *builder) member(m schema.Member, always bool, at place) *Field {
 	return f
 }
 
-func (b *builder) memberType(m schema.Member, at place) *Type {
+func (b *builder) memberType(m schema.Member, object *schema.Form, at place) *Type {
 	if bound, ok := b.choices.MemberType(at.path); ok {
 		t := bound.model()
 		t.Nullable = t.Nullable || m.Schema.Shape().Nullable
@@ -101,7 +101,7 @@ func (b *builder) memberType(m schema.Member, at place) *Type {
 	}
 	t := b.typeOf(m.Schema, at)
 	// A learned "number" comes from samples, which tell more than a name does.
-	if leaf := t.Leaf(); leaf.Kind == Float && !b.learned && isWhole(m.Name, m.Schema) {
+	if leaf := t.Leaf(); leaf.Kind == Float && !b.learned && isWhole(m, object) {
 		leaf.Kind = Int
 	}
 	return t

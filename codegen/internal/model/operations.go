@@ -85,7 +85,7 @@ func (t *Tool) addOperations(selector Selector, declared *Declared, choices Choi
 }
 
 // listedValue matches a line such as "2. get_comments - Get the comments."
-var listedValue = regexp.MustCompile(`(?m)^[\s\d.)*•-]*['"` + "`" + `]?([\w.-]+)['"*` + "`" + `]*(?::| [-–—]) +(\S.*)`)
+var listedValue = regexp.MustCompile(`(?m)^[^\pL\n]*(\pL[\w.-]*)[^\w\s:]*(?::| [-–—]) +(\S.*)`)
 
 // describeValues returns what the server says of each of the selector's values, in the schema or in a list.
 func (t *Tool) describeValues() map[string]string {

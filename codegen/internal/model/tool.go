@@ -29,7 +29,10 @@ func NewTool(definition runtime.Tool, selector Selector, choices Choices) (*Tool
 		})
 	}
 	declared := ReadOutput(definition)
-	return t, slices.Concat(in.remarks(), t.modelOutput(declared, choices), t.addOperations(selector, declared, choices))
+	remarks := in.remarks()
+	remarks = append(remarks, t.modelOutput(declared, choices)...)
+	remarks = append(remarks, t.addOperations(selector, declared, choices)...)
+	return t, remarks
 }
 
 // params models a root that must be a struct or a union of objects.

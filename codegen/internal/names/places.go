@@ -18,8 +18,9 @@ type place struct {
 	// stem starts the name: the method's, or that of the enclosing definition.
 	stem *string
 	// steps name the way from there.
-	steps  []string
-	isItem bool
+	steps       []string
+	isItem      bool
+	ofOperation bool
 }
 
 // The sides of a tool, as they appear in names.

@@ -63,7 +63,9 @@ func (n *Namer) signatures() {
 			n.walk(paramsType(&t.Method), place{method: &t.Method, key: t.Name + "/input", side: input, stem: &t.Name})
 		}
 		if t.Output != nil && !t.SharesResult {
-			n.walk(t.Output, place{method: &t.Method, key: t.Name + "/output", side: output, stem: &t.Name})
+			root := place{method: &t.Method, key: t.Name + "/output", side: output, stem: &t.Name}
+			root.ofOperation = t.Of != nil
+			n.walk(t.Output, root)
 		}
 	}
 	claims = append(claims, n.arguments("Resource", n.model.Resources)...)
@@ -127,7 +129,8 @@ func paramsType(m *model.Method) *model.Type { return &model.Type{Kind: model.Na
 // reaches it, and makes all but one type of each class an alias.
 func (n *Namer) distribute(classes map[*model.Decl]int) []*model.Decl {
 	var decls []*model.Decl
-	declared, canonical := map[string]bool{}, map[int]*model.Decl{}
+	declared := map[string]bool{}
+	canonical := map[int]*place{}
 	for _, p := range n.places {
 		d := p.decl
 		if declared[d.Name] {
@@ -136,12 +139,12 @@ func (n *Namer) distribute(classes map[*model.Decl]int) []*model.Decl {
 		declared[d.Name] = true
 		decls = append(decls, d)
 		p.method.Decls = append(p.method.Decls, d)
-		if first := canonical[classes[d]]; first == nil || standing(d) > standing(first) {
-			canonical[classes[d]] = d
+		if first := canonical[classes[d]]; first == nil || p.standing() > first.standing() {
+			canonical[classes[d]] = p
 		}
 	}
 	for _, d := range decls {
-		if same := canonical[classes[d]]; same != d {
+		if same := canonical[classes[d]].decl; same != d {
 			d.Same = same
 		}
 	}
@@ -149,13 +152,16 @@ func (n *Namer) distribute(classes map[*model.Decl]int) []*model.Decl {
 }
 
 // standing orders the names of one type by how well they suit all its places.
-func standing(d *model.Decl) int {
+func (p *place) standing() int {
+	d := p.decl
 	switch {
 	case d.Rename.Name == d.Name:
-		return 3
+		return 4
 	case d.Def != "":
-		return 2
+		return 3
 	case d.Shared:
+		return 2
+	case p.ofOperation: // PullFilesItem says more than PullList2Item, its variant in the tool's union
 		return 1
 	}
 	return 0
@@ -171,7 +177,8 @@ func (n *Namer) constants(decls []*model.Decl) {
 		if d.Kind == model.Union {
 			for _, f := range d.Fields {
 				names := []string{d.Name + "From" + f.Name}
-				claims = append(claims, &claim{key: d.Name + "(" + f.Name + ")", candidates: names, name: &f.Constructor})
+				key := d.Name + "(" + f.Name + ")"
+				claims = append(claims, &claim{key: key, candidates: names, name: &f.Constructor})
 			}
 		}
 	}

@@ -31,7 +31,8 @@ type Server struct {
 func Start(t *testing.T, tools []runtime.Tool, opts ...runtime.Option) *Server {
 	t.Helper()
 	s := &Server{t: t}
-	server := &mcptest.Server{Intercept: s.intercept, Complete: func(_, _, typed string) []string { return []string{typed + "…"} }}
+	complete := func(_, _, typed string) []string { return []string{typed + "…"} }
+	server := &mcptest.Server{Intercept: s.intercept, Complete: complete}
 	for _, tool := range tools {
 		server.AddTool(tool, s.reply)
 	}
@@ -169,7 +170,8 @@ func RoundTrip[T any](t *testing.T, text string) T {
 		t.Fatalf("%s: %v", text, err)
 	}
 	var got, want any
-	if err := errors.Join(codec.Unmarshal(Must(json.Marshal(v)), &got), codec.Unmarshal([]byte(text), &want)); err != nil {
+	encoded := Must(json.Marshal(v))
+	if err := errors.Join(codec.Unmarshal(encoded, &got), codec.Unmarshal([]byte(text), &want)); err != nil {
 		t.Fatal(err)
 	}
 	Equal(t, got, want)

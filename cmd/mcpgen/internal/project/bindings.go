@@ -114,7 +114,9 @@ func checkLocalType(name string, sources sources) error {
 
 const typesOnly = packages.NeedName | packages.NeedFiles | packages.NeedTypes | packages.NeedImports
 
-func load(ctx context.Context, dir string, mode packages.LoadMode, paths []string) (map[string]*packages.Package, error) {
+func load(
+	ctx context.Context, dir string, mode packages.LoadMode, paths []string,
+) (map[string]*packages.Package, error) {
 	list, err := packages.Load(&packages.Config{Context: ctx, Dir: dir, Mode: mode}, paths...)
 	loaded := map[string]*packages.Package{}
 	for _, pkg := range list {
@@ -169,8 +171,8 @@ func checkUsable(name *types.TypeName) error {
 		fits = t.Info()&types.IsComplex == 0
 	}
 	if !fits {
-		return fmt.Errorf("JSON cannot be decoded into type %s; bind a struct, slice, map, string, number or boolean type",
-			name.Name())
+		return fmt.Errorf("JSON cannot be decoded into type %s; "+
+			"bind a struct, slice, map, string, number or boolean type", name.Name())
 	}
 	return nil
 }
