@@ -194,7 +194,7 @@ func TestABadEntryAffectsItselfAlone(t *testing.T) {
 		`{"command":"x","excludeTools":"hunter2"}`:       `"excludeTools" holds a JSON string`,
 		`{"url":"u","oauth":{"scopes":{"a":"hunter2"}}}`: `"oauth.scopes" holds a JSON object`,
 		`{"command":"x","args":"hunter2"}`:               `"args" holds a JSON string; want a list`,
-		`{"command":"x","env":{"A":["hunter2"]}}`:        `"env" holds a JSON array`,
+		`{"command":"x","env":{"A":["hunter2"]}}`:        `"env.A" holds a JSON array`,
 		`{"command":"x","url":"u"}`:                      "both",
 		`{"type":"grpc","url":"u"}`:                      `"type" is "grpc"`,
 		`{"type":"sse","command":"x"}`:                   `"url" is missing`,

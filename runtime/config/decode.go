@@ -5,8 +5,10 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/pelletier/go-toml/v2"
@@ -55,11 +57,35 @@ func decode(data []byte, v any) error {
 	kinds := map[reflect.Kind]string{reflect.String: "a string", reflect.Slice: "a list", reflect.Bool: "true or false"}
 	want := cmp.Or(kinds[wrong.Type.Kind()], "an object")
 	got, _, _ := strings.Cut(wrong.Value, " ")
-	if wrong.Field == "" {
+	path := wrongPath(data, reflect.TypeOf(v).Elem())
+	if path == nil {
 		return fmt.Errorf("found a JSON %s; want %s", got, want)
 	}
-	embedded := strings.NewReplacer("section.", "", "onOff.", "", "serverSwitches.", "")
-	return fmt.Errorf("%q holds a JSON %s; want %s", embedded.Replace(wrong.Field), got, want)
+	return fmt.Errorf("%q holds a JSON %s; want %s", strings.Join(path, "."), got, want)
+}
+
+// wrongPath finds the member of data that the type t cannot take, by decoding each one alone. The
+// error's own Field will not do: since Go 1.27 it is empty if an UnmarshalJSON method gave the error.
+func wrongPath(data json.RawMessage, t reflect.Type) (path []string) {
+	fitsAtPath := func(value any) bool {
+		for _, name := range slices.Backward(path) {
+			value = map[string]any{name: value}
+		}
+		text, _ := json.Marshal(value) // it is made of parts of data
+		return json.Unmarshal(text, reflect.New(t).Interface()) == nil
+	}
+	for {
+		var members map[string]json.RawMessage
+		if json.Unmarshal(data, &members) != nil || !fitsAtPath(struct{}{}) {
+			return path
+		}
+		names := slices.Sorted(maps.Keys(members))
+		i := slices.IndexFunc(names, func(name string) bool { return !fitsAtPath(map[string]any{name: members[name]}) })
+		if i < 0 {
+			return path
+		}
+		path, data = append(path, names[i]), members[names[i]]
+	}
 }
 
 // A scalar is a string, or a number or boolean that stands for its own text.
