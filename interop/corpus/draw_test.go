@@ -6,8 +6,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/mcpgen/mcpgen/interop/corpus/internal/sample"
 	"github.com/mcpgen/mcpgen/interop/internal/referee"
+	"github.com/mcpgen/mcpgen/interop/internal/sample"
 )
 
 const valuesPerSchema = 10

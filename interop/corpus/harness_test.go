@@ -15,8 +15,8 @@ import (
 
 	"github.com/mcpgen/mcpgen/codegen"
 	"github.com/mcpgen/mcpgen/interop/corpus/driver"
-	"github.com/mcpgen/mcpgen/interop/corpus/internal/sample"
 	"github.com/mcpgen/mcpgen/interop/internal/referee"
+	"github.com/mcpgen/mcpgen/interop/internal/sample"
 	"github.com/mcpgen/mcpgen/introspect"
 )
 

@@ -7,8 +7,8 @@ import (
 	"slices"
 	"testing"
 
-	"github.com/mcpgen/mcpgen/interop/corpus/internal/sample"
 	"github.com/mcpgen/mcpgen/interop/internal/referee"
+	"github.com/mcpgen/mcpgen/interop/internal/sample"
 )
 
 const inventedCatalogs, toolsPerInventedCatalog = 40, 4
