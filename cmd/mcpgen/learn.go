@@ -3,9 +3,9 @@ package main
 import (
 	"bufio"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -13,15 +13,20 @@ import (
 
 	"github.com/mcpgen/mcpgen/cmd/mcpgen/internal/learn"
 	"github.com/mcpgen/mcpgen/cmd/mcpgen/internal/project"
+	"github.com/mcpgen/mcpgen/internal/goapi"
 	"github.com/mcpgen/mcpgen/introspect"
-	"github.com/mcpgen/mcpgen/runtime"
 )
 
-const learnHelp = `Give a typed Output to a tool that declares no output schema, or only a lone string.
+const learnHelp = `Give typed outputs to tools that do not describe theirs. learn infers schemas from sample
+replies, merges them into the folder's outputs.json, and regenerates. It stores shapes, never values.
 
-learn calls the tool once for each --args, infers a schema from the replies, merges it into the
-folder's outputs.json, and regenerates. It stores shapes, never values. Review what it prints; the
-file is yours to edit. A tool that is not marked read-only needs --yes, or a yes on a terminal.
+  --all             call every tool that is marked read-only, and no other
+  GLOB... --yes     call the matching tools of a server that marks none
+  TOOL --args JSON  make exactly these calls
+  --from FILE       call nothing: read a recording, or one reply that "mcpgen call --json" printed
+
+Without --args, arguments come from --set, from the tool's schema and from earlier replies. Values,
+calls and globs can also stand under "learn" in mcpgen.yaml. An operation is named TOOL:VALUE.
 
 SOURCE defaults to the server in mcpgen.yaml.
 
@@ -30,166 +35,208 @@ SOURCE defaults to the server in mcpgen.yaml.
 type learnCommand struct {
 	con *console
 	src *source
-	yes bool
+
+	all, yes, dryRun bool
+	from             string
+	args, set        []string
+
+	folder *project.Folder
+	client *learningClient
+	// fetched is the catalogue of a folder that had none. A saved one stays: drift is for "check" to
+	// show, and for a regeneration to take in.
+	fetched *introspect.Catalog
 }
 
 func newLearnCommand(con *console) *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "learn TOOL [--args JSON]... [--yes] -o FOLDER [SOURCE]",
-		Short: "Type a tool's output from sample calls",
+		Use:   "learn (--all | TOOL... | [TOOL] --from FILE) [--set NAME=VALUE]... -o FOLDER [SOURCE]",
+		Short: "Type the outputs of tools from sample calls",
 		Long:  learnHelp,
-		Example: `  mcpgen learn directory_tree --args '{"path": "."}' -o ./files -- mcp-server-filesystem .
-  mcpgen learn list_issues --args @open.json --args @closed.json -o ./github`,
+		Example: `  mcpgen learn --all --set owner=acme --set repo=widgets -o ./github
+  mcpgen learn 'get_*' 'list_*' --yes --dry-run -o ./wiki
+  mcpgen learn directory_tree --args '{"path": "."}' -o ./files -- mcp-server-filesystem .
+  mcpgen learn --from testdata/triage.json -o ./github`,
 	}
 	c := &learnCommand{con: con}
 	dir := addOutputFlag(cmd)
+	flags := cmd.Flags()
+	flags.BoolVar(&c.all, "all", false, "call every tool that is marked read-only")
+	set := addSetFlag(cmd)
 	given := addArgumentsFlag(cmd, "; repeat it for more calls")
-	cmd.Flags().BoolVar(&c.yes, "yes", false, "call a tool that is not marked read-only")
-	c.src = newSource(con, cmd, "TOOL")
+	flags.StringVar(&c.from, "from", "", "learn from this recording or saved reply, a `FILE`")
+	flags.BoolVar(&c.yes, "yes", false, "call the named tools though they are not marked read-only")
+	flags.BoolVar(&c.dryRun, "dry-run", false, "list the calls, and make none")
+	c.src = newSource(con, cmd)
+	cmd.Args = cobra.ArbitraryArgs
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
-		folder, err := openFolder(*dir, c.src)
+		names, err := c.parseOperands(cmd, args)
 		if err != nil {
 			return err
 		}
-		return c.learn(cmd.Context(), folder, args[0], *given)
+		if flags.Changed("args") {
+			c.args = *given
+		}
+		c.set = *set
+		if err := c.checkUsage(names); err != nil {
+			return err
+		}
+		return c.run(cmd.Context(), *dir, names)
 	}
 	return cmd
 }
 
-func (c *learnCommand) learn(ctx context.Context, folder *project.Folder, name string, arguments []string) (err error) {
-	samples := make([]learn.Sample, len(arguments))
-	for i, value := range arguments {
-		if samples[i].Args, err = readArguments(ctx, c.con, value); err != nil {
-			return err
-		}
+// parseOperands returns the tools' names, and leaves what follows -- to the source.
+func (c *learnCommand) parseOperands(cmd *cobra.Command, args []string) ([]string, error) {
+	if dash := cmd.ArgsLenAtDash(); dash >= 0 {
+		args, c.src.typed.Command = args[:dash], args[dash:]
 	}
-	// The saved catalogue stays: drift is for "check" to show and a regeneration to take in.
-	var fresh *introspect.Catalog
-	catalog, err := folder.Catalog()
-	if !folder.HasCatalog() {
-		fresh, err = c.src.catalog(ctx)
-		catalog = fresh
+	if err := c.src.parseFlags(); err != nil {
+		return nil, err
 	}
-	if err != nil {
-		return err
+	isSlip := func(word string) bool { return strings.ContainsAny(word, "{=") || strings.Contains(word, "://") }
+	if i := slices.IndexFunc(args, isSlip); i >= 0 {
+		return nil, checkOperands(cmd, args[i:], nil) // it explains these
 	}
-	tool, err := learnable(ctx, folder, catalog, fresh, name)
-	if err != nil {
-		return err
-	}
-	if !learn.Applies(tool) {
-		c.con.notef("notice: tool %q declares an output schema, which wins; nothing was called", name)
-		return generate(ctx, c.con, folder, fresh)
-	}
-	if err := c.src.withSession(ctx, func(session *runtime.Session) error { return c.sample(ctx, session, name, samples) }); err != nil {
-		return err
-	}
-	// While the calls ran, an editor or another run may have saved the file.
-	if err := folder.ReloadOutputs(); err != nil {
-		return err
-	}
-	earlier := folder.Outputs[name]
-	schema, err := learn.Infer(earlier, samples, learn.Names(catalog.Tools))
-	if err != nil {
-		return err
-	}
-	if err := c.review(name, len(samples), earlier, schema); err != nil {
-		return err
-	}
-	folder.SetOutput(name, schema)
-	return generate(ctx, c.con, folder, fresh)
+	return args, nil
 }
 
-// learnable returns the catalogue's tool, unless what the calls teach could not be used.
-func learnable(ctx context.Context, folder *project.Folder, catalog, fresh *introspect.Catalog, name string) (runtime.Tool, error) {
-	var names []string
-	for _, tool := range catalog.Tools {
-		names = append(names, tool.Name)
-	}
-	i := slices.Index(names, name)
-	if i < 0 {
-		return runtime.Tool{}, fmt.Errorf("%s has no tool %q (if it is new, regenerate first); %w", project.CatalogFile, name, suggestion(name, names))
-	}
-	tool := catalog.Tools[i]
-	if err := folder.ReloadOutputs(); err != nil {
-		return tool, err
-	}
-	plan, err := folder.Plan(ctx, fresh)
+func (c *learnCommand) checkUsage(names []string) error {
 	switch {
-	case err != nil && tool.ReadOnly():
-		// The settings may be waiting for this very output, and a wasted call does no harm.
-		return tool, nil
-	case err == nil && !plan.Config.Includes(name):
-		return tool, fmt.Errorf("the client's filters leave tool %q out; include it first", name)
-	}
-	return tool, err
-}
-
-// sample makes the calls, and fills in their replies.
-func (c *learnCommand) sample(ctx context.Context, session *runtime.Session, name string, samples []learn.Sample) error {
-	tool, err := findTool(ctx, session, name)
-	if err != nil {
-		return err
-	}
-	for _, sample := range samples {
-		if err := checkArguments(tool, sample.Args); err != nil {
-			return fmt.Errorf("%w; correct --args", err)
-		}
-	}
-	if !tool.ReadOnly() && !c.yes {
-		if err := c.confirm(ctx, name, len(samples)); err != nil {
-			return err
-		}
-	}
-	for i, sample := range samples {
-		result, err := callWithProgress(ctx, c.con, session, name, sample.Args)
-		if _, failed := errors.AsType[*runtime.ToolError](err); failed {
-			c.con.notef("mcpgen: call %d of %d: %v; nothing was learned", i+1, len(samples), err)
-			return errAnswerIsNo
-		} else if err != nil {
-			return err
-		}
-		if samples[i].Reply, err = learn.Reply(tool, result); err != nil {
-			return fmt.Errorf("call %d of %d to tool %q: %w", i+1, len(samples), name, err)
-		}
+	case c.all && len(names) > 0:
+		return errors.New("--all takes no tool names; keep one or the other, and put -- before a server's command")
+	case c.src.flags.Changed("from") && c.from == "":
+		return errors.New("--from is empty; give it a file")
+	case c.from != "" && (c.all || c.dryRun || c.args != nil || c.set != nil):
+		return errors.New("--from calls nothing, so it takes no --all, --dry-run, --args or --set")
+	case c.args != nil && len(names) != 1:
+		return errors.New("--args is for one TOOL; give values for several with --set NAME=VALUE")
+	case c.args != nil && c.set != nil:
+		return errors.New("--args gives all of a call's arguments; put the values of --set there")
 	}
 	return nil
 }
 
-func (c *learnCommand) confirm(ctx context.Context, name string, calls int) error {
-	if !c.con.interactive {
-		return fmt.Errorf("tool %q is not marked read-only, so calling it may change data; add --yes to call it anyway", name)
+func (c *learnCommand) run(ctx context.Context, dir string, names []string) (err error) {
+	if c.folder, err = openFolder(dir, c.src); err != nil {
+		return err
 	}
-	c.con.notef("Tool %q is not marked read-only, so calling it may change data. Make %s? [y/N]", name, count(calls, "call"))
+	if err := c.folder.CanSaveLearned(); err != nil {
+		return err
+	}
+	saysWhich := c.all || c.from != "" || len(names) > 0
+	if settings := c.folder.Config.Learn; !saysWhich && settings.Tools == nil && settings.Calls == nil {
+		return errors.New("say which tools to learn: --all for those marked read-only, or a TOOL, or globs such as 'get_*'")
+	}
+	catalog, err := c.folder.Catalog()
+	if !c.folder.HasCatalog() {
+		c.fetched, err = c.src.catalog(ctx)
+		catalog = c.fetched
+	}
+	if err != nil {
+		return err
+	}
+	if c.client, err = newLearningClient(c.folder, catalog); err != nil {
+		return err
+	}
+	switch {
+	case c.from != "":
+		return c.learnFrom(ctx, names)
+	case len(names) == 1 && c.isOneCallable(names[0]):
+		return c.learnOne(ctx, names[0])
+	default:
+		return c.learnMany(ctx, names)
+	}
+}
+
+// confirm asks before tools that are not marked read-only get calls, which are counted in words.
+func (c *learnCommand) confirm(ctx context.Context, tools []string, calls string) error {
+	if len(tools) == 0 || c.yes {
+		return nil
+	}
+	warning := fmt.Sprintf("%q is not marked read-only, so calling it may change data", tools[0])
+	if len(tools) > 1 {
+		warning = fmt.Sprintf("%q and %d more are not marked read-only, so calling them may change data",
+			tools[0], len(tools)-1)
+	}
+	if !c.con.interactive {
+		return fmt.Errorf("tool %s; see the calls with --dry-run, and add --yes to make them", warning)
+	}
+	c.con.notef("Tool %s. Make %s? [y/N]", warning, calls)
 	answer, _ := interruptibly(ctx, func() (string, error) { return bufio.NewReader(c.con.stdin).ReadString('\n') })
-	if answer = strings.ToLower(strings.TrimSpace(answer)); answer != "y" && answer != "yes" {
+	answer = strings.ToLower(strings.TrimSpace(answer))
+	if answer != "y" && answer != "yes" {
 		return errors.New("nothing was called")
 	}
 	return nil
 }
 
-// review prints every position of the schema, and how it departs from the earlier one.
-func (c *learnCommand) review(name string, calls int, earlier, schema json.RawMessage) error {
-	lines, err := learn.Outline(schema)
-	if err != nil {
-		return err
-	}
-	c.con.printf("After %s, the output of %q is:", count(calls, "call"), name)
-	width := 0
-	for _, line := range lines {
-		width = min(max(width, len(line.Path)), 60)
-	}
-	for _, line := range lines {
-		c.con.printf("  %-*s  %s", width, line.Path, line.Type)
-	}
-	if slices.ContainsFunc(lines, func(line learn.Line) bool { return strings.HasSuffix(line.Path, ".*") }) {
-		c.con.printf(`A * stands for keys that may be data. To make one a field, add it to "properties" in %s.`, project.OutputsFile)
-	}
-	if earlier != nil {
-		with := func(output json.RawMessage) *introspect.Catalog {
-			return &introspect.Catalog{Tools: []runtime.Tool{{Name: name, OutputSchema: output}}}
+// save merges samples into the folder's schemas and regenerates. It calls review in between.
+func (c *learnCommand) save(ctx context.Context, samples map[string][]learn.Sample, review func()) error {
+	// The turn reads the folder again, since an editor or another run may have saved it during the calls.
+	return c.folder.InTurn(ctx, func() error {
+		if err := c.folder.CanSaveLearned(); err != nil {
+			return err
 		}
-		printChanges(c.con, introspect.Compare(with(earlier), with(schema)))
+		if c.folder.HasCatalog() {
+			c.fetched = nil
+		}
+		before := c.exports()
+		if len(samples) > 0 {
+			c.folder.Learned.Learn(samples, c.client.catalog.Tools)
+			c.folder.SaveLearned()
+		}
+		review()
+		if err := generate(ctx, c.con, c.folder, c.fetched); err != nil {
+			return err
+		}
+		if before != nil {
+			c.printGoChanges(before.Losses(c.exports()))
+		}
+		return nil
+	})
+}
+
+// exports returns what the client on disk exports, or nil if there is none that can be read.
+func (c *learnCommand) exports() goapi.API {
+	files, err := c.folder.GeneratedFiles()
+	if err != nil || len(files) == 0 {
+		return nil
 	}
-	return nil
+	api, _ := goapi.Read(files)
+	return api
+}
+
+func (c *learnCommand) printGoChanges(losses []goapi.Loss) {
+	if len(losses) == 0 {
+		return
+	}
+	c.con.printf("This changed %s, so code that uses the client may need an edit:", count(len(losses), "Go name"))
+	for _, loss := range losses {
+		if loss.Now == "" {
+			c.con.printf("  %s: removed", loss.Name)
+		} else {
+			c.con.printf("  %s: type changed from %s to %s", loss.Name, loss.Was, loss.Now)
+		}
+	}
+}
+
+// printOutlines prints every position of the schemas that the samples have widened.
+func (c *learnCommand) printOutlines(samples map[string][]learn.Sample) {
+	hasMaps := false
+	for _, key := range slices.Sorted(maps.Keys(samples)) {
+		lines := c.folder.Learned.Outline(key)
+		width := 0
+		for _, line := range lines {
+			width = min(max(width, len(line.Path)), 60)
+			hasMaps = hasMaps || strings.HasSuffix(line.Path, ".*")
+		}
+		c.con.printf("After %s, the output of %q is:", count(len(samples[key]), "call"), key)
+		for _, line := range lines {
+			c.con.printf("  %-*s  %s", width, line.Path, line.Type)
+		}
+	}
+	if hasMaps {
+		c.con.printf(`A * stands for keys that are data. To make one a field, add it to "properties" in %s.`,
+			project.OutputsFile)
+	}
 }

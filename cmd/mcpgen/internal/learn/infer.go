@@ -1,141 +1,102 @@
-// Package learn infers JSON Schemas from the replies of tools that declare
-// none, and reads and writes the file that holds them.
+// Package learn infers JSON Schemas from the replies of tools that declare none, reads and writes
+// the file that holds them, and compares later replies with them.
 //
-// A schema records shapes alone. No value is copied into it, and neither is a
-// key that may be data, such as an id, a date, an address or a user name.
+// A schema records shapes alone. No value is copied into it, and neither is a key that something
+// shows to be data, such as an id, a date, an address or a user's name.
 package learn
 
 import (
-	"bytes"
 	"encoding/json"
-	"errors"
-	"fmt"
-	"maps"
-	"net/url"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
+
+	"github.com/mcpgen/mcpgen/cmd/mcpgen/internal/learn/words"
+	"github.com/mcpgen/mcpgen/runtime"
 )
 
 // maxDepth is how deep a reply is described; what lies deeper stays untyped.
 const maxDepth = 32
 
-// Sample is one call of a tool.
-type Sample struct {
-	// Args holds the call's arguments, if any. A key of the reply that repeats
-	// one of their values is taken for data.
-	Args json.RawMessage
-	// Reply is the JSON that the tool returned.
-	Reply json.RawMessage
-}
-
-// Infer returns a schema that describes the samples. It widens earlier, which
-// may be nil, and keeps what the user wrote there. The words of names, which
-// are identifiers that the server has published, count as member names.
-func Infer(earlier json.RawMessage, samples []Sample, names []string) (json.RawMessage, error) {
-	in := inference{root: object{}, keys: newKeyJudge(names)}
-	if earlier != nil {
-		if err := decode(earlier, &in.root); err != nil || in.root == nil {
-			return nil, errors.New("the saved schema is not a JSON object; correct or delete it")
-		}
+// Learn widens the schemas until they describe the samples, which it takes by tool or operation.
+// It keeps what the user wrote. The names in the server's tools help to tell members from data.
+//
+// It works from the top down, on all the values that the samples hold at one position. Where it
+// first meets objects, it looks for a record that describes them already: an enclosing one
+// (recursion.go), or one from anywhere else (records.go). Otherwise it starts a new record. At the
+// end, each record that more than one position uses gets a name (names.go).
+func (o *Outputs) Learn(samples map[string][]Sample, tools []runtime.Tool) {
+	in := inference{keys: newKeyJudge(tools), known: recordIndex{}}
+	for _, r := range o.survey() {
+		in.known.add(r)
 	}
-	replies := make([]any, len(samples))
-	for i, sample := range samples {
-		var args any
-		if err := decode(sample.Reply, &replies[i]); err != nil {
-			return nil, fmt.Errorf("reply %d is not JSON: %w", i+1, err)
-		}
-		if sample.Args != nil {
-			if err := decode(sample.Args, &args); err != nil {
-				return nil, fmt.Errorf("the arguments of call %d are not JSON: %w", i+1, err)
-			}
-		}
-		in.keys.noteValues(args)
-		in.keys.noteValues(replies[i])
+	for _, each := range samples {
+		in.keys.noteServer(each)
 	}
-	in.widen(place{schema: in.root, pointer: "#"}, replies)
-	return json.Marshal(in.root)
-}
-
-// object is a decoded JSON object: a part of a reply, or a schema.
-type object = map[string]any
-
-func decode(data []byte, v any) error {
-	dec := json.NewDecoder(bytes.NewReader(data))
-	dec.UseNumber()
-	return dec.Decode(v)
+	for _, tool := range sortedKeys(samples) {
+		replies := repliesOf(tool, samples[tool], o.tools[tool])
+		if len(replies) == 0 {
+			continue
+		}
+		o.tools[tool] = asRows(o.tools[tool], samples[tool])
+		in.keys.noteTool(samples[tool])
+		in.widen(o.tools[tool], replies, place{use: rootUse(tool)})
+	}
+	o.nameRecords(in.keys.toolWords)
 }
 
 type inference struct {
-	root object
-	keys *keyJudge
+	keys  *keyJudge
+	known recordIndex
+	// drafting is set while a draft is made: see [inference.draft].
+	drafting bool
 }
 
-// place is a position in the schema. Its schema is nil where the user wrote
-// something other than an object, such as true.
+// A place says how a position was reached.
 type place struct {
-	schema  object
-	pointer string
-	member  string // the nearest member name above
-	depth   int
+	use
+	member    string // the nearest member name above
+	enclosing *ancestor
+	// absorbed is set under a recursive member, whose objects this record has taken in already.
+	absorbed *record
 }
 
-var (
-	escapeToken   = strings.NewReplacer("~", "~0", "/", "~1")
-	unescapeToken = strings.NewReplacer("~1", "/", "~0", "~")
-)
-
-// child returns the place under a keyword or name, creating it if need be.
-func (p place) child(token string) place {
-	if _, exists := p.schema[token]; !exists && p.schema != nil {
-		p.schema[token] = object{}
-	}
-	p.schema, _ = p.schema[token].(object)
-	p.pointer += "/" + url.PathEscape(escapeToken.Replace(token))
-	return p
-}
-
-// follow returns the place that p's references lead to.
-func (in *inference) follow(p place) place {
-	for range maxDepth {
-		ref, isRef := p.schema["$ref"].(string)
-		if !isRef {
-			return p
-		}
-		pointer, err := url.PathUnescape(ref)
-		tokens := strings.Split(pointer, "/")
-		if err != nil || tokens[0] != "#" {
-			break
-		}
-		p.schema, p.pointer = in.root, ref
-		for _, token := range tokens[1:] {
-			p.schema, _ = p.schema[unescapeToken.Replace(token)].(object)
-		}
-	}
-	return place{}
-}
-
-// handWritten reports whether a schema has a form that inference never gives
-// it. Such a schema is the user's, and stays as it is.
-func handWritten(schema object) bool {
-	return schema == nil || slices.ContainsFunc(
-		[]string{"anyOf", "oneOf", "allOf", "enum", "const", "prefixItems", "patternProperties"},
-		func(keyword string) bool { _, has := schema[keyword]; return has },
-	)
-}
-
-// widen makes the schema at p describe values, which are all that the samples
-// hold at that position.
-func (in *inference) widen(p place, values []any) {
-	if _, isRef := p.schema["$ref"]; !isRef {
-		p.depth++
-	}
-	if p = in.follow(p); handWritten(p.schema) || p.depth > maxDepth {
+// widen makes n describe values, which are all that the samples hold at its position.
+func (in *inference) widen(n *node, values []any, at place) {
+	if n = n.resolved(); n == nil || n.depth >= maxDepth {
 		return
 	}
-	widenType(p, values)
+	if in.drafting {
+		if n.depth > draftDepth {
+			return
+		}
+		values = spread(values)
+	}
+	n.widenTypes(values, at.member)
 
-	var objects []object
-	var items []any
+	objects, items := split(values)
+	if len(items) > 0 && n.keywords["items"] == nil {
+		if n.items == nil {
+			n.items = &node{depth: n.depth + 1}
+		}
+		inside := at
+		inside.use = at.item()
+		in.widen(n.items, items, inside)
+	}
+	if len(objects) == 0 {
+		return
+	}
+	if n.record == nil {
+		n.record = in.recordFor(objects, at, n.depth)
+	}
+	if n.record != at.absorbed {
+		in.widenRecord(n.record, objects, at)
+	}
+}
+
+// split returns the objects among values, and the items of the arrays among them.
+func split(values []any) (objects []object, items []any) {
 	for _, value := range values {
 		switch value := value.(type) {
 		case object:
@@ -144,31 +105,75 @@ func (in *inference) widen(p place, values []any) {
 			items = append(items, value...)
 		}
 	}
-	if len(items) > 0 {
-		in.widen(p.child("items"), items)
-	}
-	in.widenMembers(p, membersOf(objects))
+	return objects, items
 }
 
-func (in *inference) widenMembers(p place, members map[string][]any) {
-	data := in.keys.dataKeys(p, members)
+// recordFor returns the record for the first objects seen at a position.
+func (in *inference) recordFor(objects []object, at place, depth int) *record {
+	if at.absorbed != nil {
+		return at.absorbed
+	}
+	fresh := &record{members: map[string]*node{}, depth: depth, unseen: true}
+	if in.drafting {
+		return fresh
+	}
+	draft := in.draft(objects, at.member)
+	if enclosing := in.enclosingRecord(draft, at.enclosing); enclosing != nil {
+		return enclosing
+	}
+	if same := in.known.find(draft, at.use); same != nil {
+		same.uses = append(same.uses, at.use)
+		return same
+	}
+	fresh.uses = []use{at.use}
+	return fresh
+}
+
+func (in *inference) widenRecord(r *record, objects []object, at place) {
+	objects, recursive := in.withDescendants(r, objects, at.member)
+	members := membersOf(objects)
+	data := in.keys.dataKeys(r, at.member, objects, members)
+
+	var names []string
 	var entries []any
-	for _, key := range slices.Sorted(maps.Keys(members)) {
+	for _, key := range sortedKeys(members) {
 		if data[key] {
 			entries = append(entries, members[key]...)
 			continue
 		}
-		member := p.child("properties").child(key)
-		member.member = key
-		// Every member is optional, so null is one more way to be absent.
-		values := slices.DeleteFunc(slices.Clone(members[key]), func(v any) bool { return v == nil })
-		if recurs(key, members) {
-			referBack(member, p, values)
-		}
-		in.widen(member, values)
+		names = append(names, key)
+		// Null is one more way for a member to be absent.
+		members[key] = slices.DeleteFunc(members[key], func(v any) bool { return v == nil })
 	}
-	if len(entries) > 0 {
-		in.widen(p.child("additionalProperties"), entries)
+
+	// The record is complete at this level before its members are, since they may lead back to it.
+	isNew := r.unseen
+	if isNew {
+		r.always, r.unseen = append([]string{}, names...), false
+	}
+	r.always = slices.DeleteFunc(r.always, func(name string) bool { return len(members[name]) < len(objects) })
+	for _, name := range names {
+		if r.members[name] == nil {
+			r.members[name] = &node{depth: r.depth + 1}
+		}
+	}
+	if isNew && !in.drafting {
+		in.known.add(r)
+	}
+
+	for _, name := range names {
+		inside := place{use: at.child(name), member: name}
+		inside.enclosing = &ancestor{record: r, objects: objects, member: name, outer: at.enclosing}
+		if recursive[name] {
+			inside.absorbed = r
+		}
+		in.widen(r.members[name], members[name], inside)
+	}
+	if len(entries) > 0 && r.keywords["additionalProperties"] == nil {
+		if r.extra == nil {
+			r.extra = &node{depth: r.depth + 1}
+		}
+		in.widen(r.extra, entries, place{use: at.item(), member: at.member, enclosing: at.enclosing})
 	}
 }
 
@@ -183,63 +188,87 @@ func membersOf(objects []object) map[string][]any {
 	return members
 }
 
-func widenType(p place, values []any) {
-	types := map[string]bool{}
-	for _, name := range typesOf(p.schema) {
-		types[name] = true
-	}
-	fractional := len(types) == 0 && measures(p.member)
+// quantities may have a fraction, though every sample so far was whole.
+var quantities = words.NewSet(`amount average avg balance confidence cost distance duration elapsed fee lat latitude lng
+	lon longitude mean median percent percentage price probability rate rating ratio score similarity speed temperature
+	weight`)
+
+const (
+	dateTimeFormat = "date-time"
+	uint64Format   = "uint64"
+)
+
+func (n *node) widenTypes(values []any, member string) {
+	isNew := len(n.types) == 0
 	for _, value := range values {
-		name := kindOf(value)
-		if n, isNumber := value.(json.Number); isNumber && !fractional {
-			if _, err := n.Int64(); err == nil {
-				name = "integer"
-			}
-		}
-		types[name] = true
+		n.addType(kindOf(value))
 	}
-	if types["number"] {
-		delete(types, "integer")
+	if isNew && n.has("integer") && quantities[words.Last(words.Split(member))] {
+		n.addType("number")
 	}
-	switch names := slices.Sorted(maps.Keys(types)); {
-	case len(names) > 1:
-		list := make([]any, len(names))
-		for i, name := range names {
-			list[i] = name
-		}
-		p.schema["type"] = list
-	case len(names) == 1 && names[0] != "null": // null alone says nothing yet
-		p.schema["type"] = names[0]
+	if n.has("number") {
+		n.types = slices.DeleteFunc(n.types, func(kind string) bool { return kind == "integer" })
+	}
+	if slices.Equal(n.types, []string{"null"}) && isNew {
+		n.types = nil // null alone says nothing yet
+	}
+
+	hasOtherText := slices.ContainsFunc(values, isOtherThanDateTime)
+	switch {
+	case n.format == dateTimeFormat && hasOtherText:
+		n.format = ""
+	case n.format != "":
+	case isNew && n.has("string") && !hasOtherText:
+		n.format = dateTimeFormat
+	case n.has("integer") && slices.ContainsFunc(values, needsUint64):
+		n.format = uint64Format
 	}
 }
 
-func typesOf(schema object) []string {
-	list, isList := schema["type"].([]any)
-	if !isList {
-		list = []any{schema["type"]}
+// isOtherThanDateTime reports whether value is a string that RFC 3339 does not allow.
+func isOtherThanDateTime(value any) bool {
+	text, isString := value.(string)
+	if !isString {
+		return false
 	}
-	var names []string
-	for _, entry := range list {
-		if name, isName := entry.(string); isName {
-			names = append(names, name)
-		}
-	}
-	return names
+	_, err := time.Parse(time.RFC3339, text)
+	return err != nil
 }
 
+func needsUint64(value any) bool {
+	number, isNumber := value.(json.Number)
+	if !isNumber || len(number) < len("9223372036854775808") {
+		return false
+	}
+	_, err := number.Int64()
+	return err != nil && kindOf(value) == "integer"
+}
+
+// kindOf returns the type of a decoded value in JSON Schema. An integer is one that 64 bits hold.
 func kindOf(value any) string {
-	switch value.(type) {
+	switch value := value.(type) {
 	case object:
 		return "object"
 	case []any:
 		return "array"
 	case string:
 		return "string"
-	case json.Number:
-		return "number"
 	case bool:
 		return "boolean"
+	case json.Number:
+		if _, err := strconv.ParseUint(strings.TrimPrefix(string(value), "-"), 10, 64); err == nil {
+			return "integer"
+		}
+		return "number"
 	default:
 		return "null"
 	}
+}
+
+// broadKind is a type in which all numbers are alike.
+func broadKind(kind string) string {
+	if kind == "integer" {
+		return "number"
+	}
+	return kind
 }

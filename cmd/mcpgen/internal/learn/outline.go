@@ -2,8 +2,6 @@ package learn
 
 import (
 	"cmp"
-	"encoding/json"
-	"maps"
 	"slices"
 	"strings"
 )
@@ -16,54 +14,69 @@ type Line struct {
 	Type string
 }
 
-// Outline lists every position that schema describes, and so every key that
-// it stores.
-func Outline(schema json.RawMessage) ([]Line, error) {
-	var root object
-	if err := decode(schema, &root); err != nil {
-		return nil, err
+// Outline lists every position that a tool's schema describes, and so every key that it stores.
+func (o *Outputs) Outline(tool string) []Line {
+	root := o.tools[tool]
+	if root == nil {
+		return nil
 	}
-	o := outliner{paths: map[string]string{}}
-	o.add(place{schema: root, pointer: "#"}, "")
-	definitions, _ := root["$defs"].(object)
-	for _, name := range slices.Sorted(maps.Keys(definitions)) {
-		p := place{schema: root, pointer: "#"}.child("$defs").child(name)
-		o.add(p, p.pointer)
+	w := outliner{paths: map[*record]string{}}
+	w.add(root, "", false)
+	for _, name := range sortedKeys(root.defs) {
+		w.add(root.defs[name], defsPrefix+name, false)
 	}
-	return o.lines, nil
+	return w.lines
 }
 
 type outliner struct {
 	lines []Line
-	paths map[string]string // by pointer
+	paths map[*record]string // where each was listed
 }
 
-func (o *outliner) add(p place, path string) {
-	shown := path
+func (w *outliner) add(n *node, path string, optional bool) {
+	line := Line{Path: path, Type: n.describe()}
 	if path == "" || path[0] == '[' {
-		shown = "." + path
+		line.Path = "." + path
 	}
-	o.paths[p.pointer] = shown
-	properties, _ := p.schema["properties"].(object)
-	_, keyed := p.schema["additionalProperties"].(object)
+	r := n.record
+	earlier, isListed := w.paths[r]
+	switch {
+	case isListed:
+		line.Type = strings.Replace(line.Type, "object", "same as "+earlier, 1)
+	case r != nil && r.extra != nil && len(r.members) == 0:
+		line.Type = strings.Replace(line.Type, "object", "map", 1)
+	case r != nil && r.name != "":
+		line.Type = strings.Replace(line.Type, "object", r.name, 1)
+	}
+	if optional {
+		line.Type += ", optional"
+	}
+	w.lines = append(w.lines, line)
 
-	kind := cmp.Or(strings.Join(typesOf(p.schema), " or "), "any")
-	if ref, isRef := p.schema["$ref"].(string); isRef {
-		kind = "same as " + cmp.Or(o.paths[ref], ref)
-	} else if handWritten(p.schema) {
-		kind = "as you wrote it"
-	} else if keyed && len(properties) == 0 {
-		kind = strings.Replace(kind, "object", "map", 1)
+	if r != nil && !isListed {
+		w.paths[r] = line.Path
+		for _, name := range sortedKeys(r.members) {
+			w.add(r.members[name], path+"."+name, !slices.Contains(r.always, name))
+		}
+		if r.extra != nil {
+			w.add(r.extra, path+".*", false)
+		}
 	}
-	o.lines = append(o.lines, Line{Path: shown, Type: kind})
+	if n.items != nil {
+		w.add(n.items, path+"[]", false)
+	}
+}
 
-	if p.schema["items"] != nil {
-		o.add(p.child("items"), path+"[]")
-	}
-	for _, name := range slices.Sorted(maps.Keys(properties)) {
-		o.add(p.child("properties").child(name), path+"."+name)
-	}
-	if keyed {
-		o.add(p.child("additionalProperties"), path+".*")
+// describe names the JSON types that n allows.
+func (n *node) describe() string {
+	switch {
+	case n.ref != "":
+		return "same as " + n.ref
+	case n.verbatim != nil:
+		return "as you wrote it"
+	case n.format == dateTimeFormat:
+		return strings.Replace(strings.Join(n.types, " or "), "string", dateTimeFormat, 1)
+	default:
+		return cmp.Or(strings.Join(n.types, " or "), "any")
 	}
 }

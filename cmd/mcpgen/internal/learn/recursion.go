@@ -1,75 +1,140 @@
 package learn
 
-import "slices"
+import (
+	"slices"
 
-// recurs reports whether the member called key holds further objects of the
-// kind that members describes, directly or in a list.
-func recurs(key string, members map[string][]any) bool {
-	var children []object
-	for _, value := range members[key] {
-		list, isList := value.([]any)
-		if !isList {
-			list = []any{value}
-		}
-		for _, item := range list {
-			switch item := item.(type) {
-			case nil:
-			case object:
-				children = append(children, item)
-			default:
-				return false
-			}
+	"github.com/mcpgen/mcpgen/cmd/mcpgen/internal/learn/words"
+)
+
+// withDescendants returns objects together with all the objects of their own kind that they hold,
+// and the members that hold those.
+//
+// A tree is thus learned as one list of rows, at the cost of such a list. Take
+//
+//	{"name": "a", "left": {"name": "b"}, "right": {"name": "c", "left": {…}, "right": {…}}}
+//
+// At first only "right" is seen to recur, as "left" holds a mere leaf. With the objects under
+// "right" in the list, "left" has more to show, and is found to recur as well. The search ends
+// when a round finds no new member.
+func (in *inference) withDescendants(r *record, objects []object, member string) ([]object, map[string]bool) {
+	recursive := map[string]bool{}
+	if in.drafting {
+		return objects, recursive
+	}
+	for name, n := range r.members {
+		if n.innermost() == r {
+			recursive[name] = true
 		}
 	}
-	inner := membersOf(children)
-	shared := 0
-	for name, values := range inner {
-		if name != key && members[name] != nil {
-			if a, b := firstKind(values), firstKind(members[name]); a != b && a != "null" && b != "null" {
-				return false
+	for {
+		all := slices.Clone(objects)
+		names := sortedKeys(recursive)
+		for i := 0; i < len(all); i++ {
+			for _, name := range names {
+				all = appendObjects(all, all[i][name])
 			}
-			shared++
+		}
+		if !in.findRecursive(r, all, member, recursive) {
+			return all, recursive
 		}
 	}
-	others := len(inner)
-	if inner[key] != nil {
-		others--
-	} else if !namesRelatives(key) {
-		// An owner with an id and a name is no smaller repository.
+}
+
+// appendObjects appends value if it is an object, or the objects in it if it is an array.
+func appendObjects(objects []object, value any) []object {
+	switch value := value.(type) {
+	case object:
+		return append(objects, value)
+	case []any:
+		for _, item := range value {
+			objects = appendObjects(objects, item)
+		}
+	}
+	return objects
+}
+
+// findRecursive adds to recursive the members that hold more objects like these, among those that
+// have no record yet. It reports whether there were any.
+func (in *inference) findRecursive(r *record, objects []object, member string, recursive map[string]bool) bool {
+	if !r.unseen && !r.isShareable() {
 		return false
 	}
-	return shared > 0 && 2*shared >= max(others, len(members)-1)
-}
-
-func firstKind(values []any) string {
-	for _, value := range values {
-		if value != nil {
-			return kindOf(value)
+	children := map[string][]object{}
+	for _, o := range objects {
+		for name, value := range o {
+			if inner := appendObjects(children[name], value); inner != nil && !recursive[name] {
+				children[name] = inner
+			}
 		}
 	}
-	return "null"
+	if len(children) == 0 || len(children) > maxMembers {
+		return false
+	}
+	outer, found := in.draft(objects, member), false
+	for _, name := range sortedKeys(children) {
+		if r.members[name].innermost() != nil {
+			continue
+		}
+		inner := in.draft(children[name], name)
+		holdsRecursive := slices.ContainsFunc(sortedKeys(recursive), func(key string) bool { return inner.members[key] != nil })
+		if (holdsRecursive || leadsOn(name, inner)) && repeats(outer, name, inner) {
+			recursive[name], found = true, true
+		}
+	}
+	return found
 }
 
-var relatives = wordSet("child children parent replies sub subtasks subfolders subdirectories subcategories subpages")
-
-func namesRelatives(key string) bool {
-	return slices.ContainsFunc(splitWords(key), func(word string) bool { return relatives[word] })
+// An ancestor is a record that encloses a position, and its member that leads there.
+type ancestor struct {
+	record  *record
+	objects []object
+	member  string
+	outer   *ancestor
 }
 
-// referBack makes member, or its items, refer to owner, unless an earlier
-// sample or the user has already given it a shape.
-func referBack(member, owner place, values []any) {
-	if handWritten(member.schema) || member.schema["$ref"] != nil {
-		return
+// enclosingRecord finds recursion through other objects, as in a comment whose "replies" are a
+// page, whose "items" are comments.
+func (in *inference) enclosingRecord(inner *record, nearest *ancestor) *record {
+	a := nearest
+	for range maxDepth {
+		if a == nil {
+			break
+		}
+		isCandidate := a.record.isShareable() && leadsOn(a.member, inner)
+		if isCandidate && repeats(in.draft(a.objects, ""), a.member, inner) {
+			return a.record
+		}
+		a = a.outer
 	}
-	kind := firstKind(values)
-	if slices.ContainsFunc(values, func(v any) bool { return kindOf(v) != kind }) {
-		return
+	return nil
+}
+
+var relatives = words.NewSet(`child children parent replies left right sub subtasks subfolders subdirectories
+	subcategories subpages`)
+
+// leadsOn reports whether there is a sign that a member nests without end: inner has the member
+// too, or its name says so. Likeness is not enough, since an owner with an id and a name is no
+// smaller repository.
+func leadsOn(member string, inner *record) bool {
+	return inner.members[member] != nil || relatives.HasAny(words.Split(member))
+}
+
+// repeats reports whether inner, which outer holds under member, is more of outer's kind.
+func repeats(outer *record, member string, inner *record) bool {
+	// A leaf has none of the members that hold others of its kind, so those do not count against it.
+	shared, missing := 0, 0
+	for name, n := range outer.members {
+		switch {
+		case name == member:
+		case inner.members[name] != nil:
+			shared++
+		case n.innermost() == nil:
+			missing++
+		}
 	}
-	if kind == "array" {
-		member = member.child("items")
+	added := len(inner.members) - shared
+	if inner.members[member] != nil {
+		added--
 	}
-	if !handWritten(member.schema) && member.schema["type"] == nil && member.schema["$ref"] == nil {
-		member.schema["$ref"] = owner.pointer
-	}
+	return shared > 0 && shared >= max(missing, added) && compatible(outer, inner, draftDepth)
 }
