@@ -57,16 +57,15 @@ func SkipSpace(data []byte, pos int) int {
 
 // Peek skips white space and returns the next byte, or 0 at the end.
 func (s *Scanner) Peek() byte {
-	if s.Pos < len(s.Data) && s.Data[s.Pos] > ' ' {
-		return s.Data[s.Pos]
+	for ; s.Pos < len(s.Data); s.Pos++ {
+		if b := s.Data[s.Pos]; !isSpace[b] {
+			return b
+		}
 	}
-	return s.peekPastSpace()
+	return 0
 }
 
-func (s *Scanner) peekPastSpace() byte {
-	s.Pos = skipSpaces(s.Data, s.Pos)
-	return byteAt(s.Data, s.Pos)
-}
+var isSpace = [256]bool{' ': true, '\t': true, '\r': true, '\n': true}
 
 // End checks that only white space is left, and returns Err.
 func (s *Scanner) End() error {
@@ -87,10 +86,10 @@ func (s *Scanner) Word(word string) bool {
 }
 
 // Open enters the object or array whose first byte [Scanner.Peek] has returned, and reports
-// whether it has a first entry. End is its closing byte.
+// whether it has a first entry. End is its closing byte. Like More, it leaves the cursor at the entry.
 func (s *Scanner) Open(end byte) bool {
-	s.Pos++
-	if s.Peek() == end {
+	s.Pos = SkipSpace(s.Data, s.Pos+1)
+	if byteAt(s.Data, s.Pos) == end {
 		s.Pos++
 		return false
 	}
@@ -101,7 +100,7 @@ func (s *Scanner) Open(end byte) bool {
 func (s *Scanner) More(end byte) bool {
 	switch s.Peek() {
 	case ',':
-		s.Pos++
+		s.Pos = SkipSpace(s.Data, s.Pos+1)
 		return s.Err == nil
 	case end:
 		s.Pos++

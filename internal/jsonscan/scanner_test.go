@@ -26,7 +26,8 @@ func walk(s *Scanner) any {
 		}
 		return array
 	case '"':
-		return string(s.Text(new([]byte)))
+		buffer := make([]byte, 0, len(s.Data)%64) // the room decides which loop does the work
+		return string(s.Text(&buffer))
 	}
 	switch raw := string(s.Raw()); raw {
 	case "null":
@@ -76,13 +77,14 @@ func FuzzScanner(f *testing.F) {
 // Strings are read a word at a time, so each piece must be tried at each place in a word.
 func TestStringsOfAwkwardPieces(t *testing.T) {
 	pieces := []string{
-		"a", "n", "#", "]", "seven77", `\"`, `\n`, `\\`, `\t`, `\u00e9`, `\ud83d`, `\ude00`, "é", "\xa2", "\xdc", "\x7f",
+		"a", "n", "#", "]", "seven77", `:`, `,`, `\"`, `\"`, `\n`, `\\`, `\t`,
+		`\u00e9`, `\ud83d`, `\ude00`, "é", "\xa2", "\xdc", "\x7f",
 	}
 	faults := []string{`"`, `\`, "\n", "\x1f", `\x`, `\u12`}
 	random := rand.New(rand.NewPCG(1, 2))
 	for range 30_000 {
 		text := []byte(`["`)
-		for range random.IntN(16) {
+		for range random.IntN(24) {
 			from := pieces
 			if random.IntN(40) == 0 {
 				from = faults

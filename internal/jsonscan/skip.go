@@ -77,6 +77,19 @@ func skipArray(data []byte, i, depth int) (int, bool) {
 	}
 }
 
+func skipString(data []byte, i int) (int, bool) {
+	for i++; i+wordSize <= len(data); i += wordSize {
+		if stop := firstSpecial(load(data, i)); stop != 0 {
+			i += first(stop)
+			if data[i] == '"' {
+				return i + 1, true
+			}
+			break
+		}
+	}
+	return skipEscaped(data, i)
+}
+
 func skipWord(data []byte, i int, word string) (int, bool) {
 	if !hasWord(data, i, word) {
 		return i, false

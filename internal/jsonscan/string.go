@@ -11,9 +11,9 @@ import (
 // PlainPrefix returns how many bytes of text are ASCII that a JSON string holds without an escape.
 func PlainPrefix(text []byte) int {
 	i := 0
-	for ; len(text)-i >= wordSize; i += wordSize {
+	for ; i+wordSize <= len(text); i += wordSize {
 		w := load(text, i)
-		if stop := special(w) | w&tops; stop != 0 {
+		if stop := firstSpecial(w) | w&tops; stop != 0 {
 			return i + first(stop)
 		}
 	}
@@ -30,64 +30,84 @@ func isPlain(b byte) bool { return b >= ' ' && b < utf8.RuneSelf && b != '"' && 
 // U+FFFD stands for a byte that is not UTF-8 and for half a surrogate pair.
 func (s *Scanner) Text(buffer *[]byte) []byte {
 	rest := s.Data[s.Pos+1:]
-	if n := PlainPrefix(rest); byteAt(rest, n) == '"' {
-		s.Pos += n + len(`""`)
-		return rest[:n]
+	plain := PlainPrefix(rest)
+	if byteAt(rest, plain) == '"' {
+		s.Pos += plain + len(`""`)
+		return rest[:plain]
 	}
-	*buffer = AppendText((*buffer)[:0], s.Raw())
+	s.Pos += len(`"`) + plain
+	*buffer = s.appendRest(append((*buffer)[:0], rest[:plain]...))
 	return *buffer
 }
 
-func skipString(data []byte, i int) (int, bool) {
-	for i++; len(data)-i >= wordSize; i += wordSize {
-		if stop := special(load(data, i)); stop != 0 {
-			i += first(stop)
-			if data[i] == '"' {
-				return i + 1, true
-			}
-			break
-		}
+// AppendText appends to dst the text of a JSON string, as [Scanner.Text] gives it.
+// For any other kind of value it appends nothing.
+func AppendText(dst, quoted []byte) []byte {
+	if byteAt(quoted, 0) != '"' {
+		return dst
 	}
-	return skipEscaped(data, i)
+	s := Scanner{Data: quoted, Pos: 1}
+	return s.appendRest(slices.Grow(dst, len(quoted)))
 }
 
-// skipEscaped skips the rest of a string that has escapes, or that ends near the end of the input.
-func skipEscaped(data []byte, i int) (int, bool) {
-	for {
-		i = skipCommonEscapes(data, i)
-		switch b := byteAt(data, i); {
+// appendRest appends the text from the cursor to the end of its string, and checks it on the way.
+func (s *Scanner) appendRest(dst []byte) []byte {
+	start := len(dst)
+	for s.Err == nil {
+		s.Pos, dst = unescapeWords(s.Data, s.Pos, dst)
+		switch b := byteAt(s.Data, s.Pos); {
 		case b == '"':
-			return i + 1, true
-		case b < ' ':
-			return i, false
-		case b != '\\':
-			i++
-		case unescaped[byteAt(data, i+1)] != 0:
-			i += len(`\n`)
-		case hexEscape(data, i) >= 0:
-			i += len(`\u0000`)
+			s.Pos++
+			if !utf8.Valid(dst[start:]) {
+				return append(dst[:start], string(bytes.Runes(dst[start:]))...)
+			}
+			return dst
+		case b == '\\':
+			dst = s.appendEscape(dst)
+		case b >= ' ':
+			s.Pos++
+			dst = append(dst, b)
 		default:
-			return i, false
+			s.Fail()
 		}
 	}
+	return dst[:start]
 }
 
-// skipCommonEscapes passes over text whose only escapes are \" and \n, and stops at the first byte
-// that needs a closer look. JSON inside a string has such an escape every few bytes, so this takes
-// no branch for them.
-func skipCommonEscapes(data []byte, i int) int {
-	for ; len(data)-i > wordSize; i += wordSize {
-		w, next := load(data, i), load(data, i+1)
-		backslashes := equal(w, '\\')
-		otherEscapes := backslashes &^ (equal(next, '"') | equal(next, 'n'))
-		bareQuotes := equal(w, '"') &^ (backslashes << 8)
-		controls := (w - ones*' ') &^ w & tops
-		if stop := otherEscapes | bareQuotes | controls; stop != 0 {
-			return i + first(stop)
+// unescapeWords does the bulk of appendRest's work, from data[i] on, and returns how far it came. It
+// stops at anything but text and short escapes, and near the end of data or of dst's capacity.
+// It calls nothing, so that its variables stay in registers.
+func unescapeWords(data []byte, i int, dst []byte) (int, []byte) {
+	const window = 2 * wordSize
+	out, n := dst[:cap(dst)], len(dst)
+	// The text is never longer than its source, so this one limit serves for both.
+	limit := min(len(data), i+len(out)-n) - window
+	for i <= limit {
+		from, to := (*[window]byte)(data[i:i+window]), (*[window]byte)(out[n:n+window])
+		// Copy a whole word, but keep only what comes before its first special byte.
+		w := binary.LittleEndian.Uint64(from[:])
+		binary.LittleEndian.PutUint64(to[:], w)
+		stop := firstSpecial(w)
+		if stop == 0 {
+			i, n = i+wordSize, n+wordSize
+			continue
 		}
-		i += int(backslashes >> 63) // an escape that starts in the last byte has been checked whole
+		k := first(stop)
+		b := unescaped[from[k+1]]
+		if from[k] != '\\' || b == 0 {
+			return i + k, out[:n+k]
+		}
+		to[k] = b
+		// JSON inside a string is full of \":\" and \",\", whose second escape needs no search.
+		isSeparator := from[k+2] == ':' || from[k+2] == ','
+		if isSeparator && string(from[k+3:k+5]) == `\"` {
+			to[k+1], to[k+2] = from[k+2], '"'
+			i, n = i+k+len(`\":\"`), n+k+len(`":"`)
+			continue
+		}
+		i, n = i+k+len(`\n`), n+k+1
 	}
-	return i
+	return i, out[:n]
 }
 
 // unescaped maps the letter after a backslash to the byte that they stand for.
@@ -95,9 +115,30 @@ var unescaped = [256]byte{
 	'"': '"', '\\': '\\', '/': '/', 'b': '\b', 'f': '\f', 'n': '\n', 'r': '\r', 't': '\t',
 }
 
+// appendEscape reads the escape at the cursor, and the next one too if they are a surrogate pair.
+func (s *Scanner) appendEscape(dst []byte) []byte {
+	if b := unescaped[byteAt(s.Data, s.Pos+1)]; b != 0 {
+		s.Pos += len(`\n`)
+		return append(dst, b)
+	}
+	r := hexEscape(s.Data, s.Pos)
+	if r < 0 {
+		s.Fail()
+		return dst
+	}
+	s.Pos += len(`\u0000`)
+	if utf16.IsSurrogate(r) {
+		r = utf16.DecodeRune(r, hexEscape(s.Data, s.Pos))
+		if r != utf8.RuneError {
+			s.Pos += len(`\u0000`)
+		}
+	}
+	return utf8.AppendRune(dst, r)
+}
+
 // hexEscape returns the code unit of the \uXXXX at data[i], or -1 if there is none.
 func hexEscape(data []byte, i int) rune {
-	if len(data)-i < len(`\u0000`) || data[i] != '\\' || data[i+1] != 'u' {
+	if len(data)-i < len(`\u0000`) || !hasWord(data, i, `\u`) {
 		return -1
 	}
 	var unit rune
@@ -112,68 +153,4 @@ func hexEscape(data []byte, i int) rune {
 		}
 	}
 	return unit
-}
-
-// AppendText appends to dst the text of a JSON string whose syntax has been checked, as
-// [Scanner.Text] gives it. For any other kind of value it appends nothing.
-func AppendText(dst, quoted []byte) []byte {
-	if len(quoted) < len(`""`) || quoted[0] != '"' {
-		return dst
-	}
-	body := quoted[1 : len(quoted)-1]
-	start := len(dst)
-	dst = slices.Grow(dst, len(body))
-	text := dst[start : start+len(body)]
-	text = text[:unescape(text, body)]
-	if !utf8.Valid(text) {
-		return append(dst, string(bytes.Runes(text))...)
-	}
-	return dst[:start+len(text)]
-}
-
-// unescape writes the text of a string's body to out, which is as long, and returns its length.
-func unescape(out, body []byte) int {
-	i, n := 0, 0
-	for i < len(body) {
-		// Copy a whole word, but keep only what comes before its first backslash.
-		if len(body)-i >= wordSize {
-			w := load(body, i)
-			binary.LittleEndian.PutUint64(out[n:n+wordSize], w)
-			backslashes := equal(w, '\\')
-			if backslashes == 0 {
-				i, n = i+wordSize, n+wordSize
-				continue
-			}
-			i, n = i+first(backslashes), n+first(backslashes)
-		} else if body[i] != '\\' {
-			out[n] = body[i]
-			i, n = i+1, n+1
-			continue
-		}
-		if b := unescaped[byteAt(body, i+1)]; b != 0 {
-			out[n] = b
-			i, n = i+len(`\n`), n+1
-			continue
-		}
-		r, size := escapedRune(body, i)
-		i, n = i+size, n+utf8.EncodeRune(out[n:], r)
-	}
-	return n
-}
-
-// escapedRune reads the \uXXXX at body[i], and the next one too if they are a surrogate pair.
-func escapedRune(body []byte, i int) (r rune, size int) {
-	size = len(`\u0000`)
-	r = hexEscape(body, i)
-	if r < 0 {
-		return '\\', 1 // only in text that was not checked
-	}
-	if !utf16.IsSurrogate(r) {
-		return r, size
-	}
-	r = utf16.DecodeRune(r, hexEscape(body, i+size))
-	if r == utf8.RuneError {
-		return r, size
-	}
-	return r, 2 * size
 }

@@ -43,7 +43,6 @@ func (d *decoder) readObject(p *plan, v reflect.Value) bool {
 	d.descend()
 	guess := &p.first
 	for ok := d.Open('}'); ok; ok = d.More('}') {
-		d.Peek()
 		m := guess.Load()
 		if m == nil || !d.Word(m.key) {
 			name := d.Key()
@@ -57,7 +56,11 @@ func (d *decoder) readObject(p *plan, v reflect.Value) bool {
 		guess = &m.next
 		seen[m.position] = true
 		n := len(d.problems)
-		d.readMember(m, v)
+		if m.role == constant || d.Peek() == 'n' {
+			d.readMember(m, v)
+		} else {
+			d.read(m.plan, v.Field(m.field)) // all that readMember would do
+		}
 		if len(d.problems) > n {
 			d.locate(n, m.name)
 		}
