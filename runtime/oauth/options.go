@@ -98,7 +98,7 @@ func WithScopes(scopes ...string) Option {
 	return option(func(s *settings) { s.scopes = union(s.scopes, words) })
 }
 
-// NoResource, given to [WithResource], leaves the "resource" parameter out.
+// NoResource makes [WithResource] leave the "resource" parameter out.
 const NoResource = "none"
 
 // WithResource sets the "resource" parameter, which tells the provider what a token is for. By
