@@ -6,12 +6,7 @@ import (
 	"strings"
 
 	"github.com/mcpgen/mcpgen/cmd/mcpgen/internal/project"
-	"github.com/mcpgen/mcpgen/internal/redact"
 )
-
-type all = redact.Set
-
-type secrets struct{ all }
 
 // rememberSecrets notes what the user gave to reach a server, which that server may well repeat.
 func (c *console) rememberSecrets(server project.Server) {

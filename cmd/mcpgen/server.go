@@ -30,9 +30,7 @@ var errNoLastingSession = errors.New("only a Streamable HTTP session outlives it
 // server returns the server to reach, as a URL or a command, with every variable expanded. Flags
 // take precedence over mcpgen.yaml, and that over an editor's file.
 func (s *source) server() (project.Server, error) {
-	typed := s.typed
-	typed.OAuth = overlayOAuth(typed.OAuth, s.auth.OAuth)
-	server, err := s.expanded(typed)
+	server, err := s.expanded(s.typed)
 	if err != nil {
 		return server, err
 	}
