@@ -83,8 +83,11 @@ func checkWarnings(t *testing.T, subjects []*subject) {
 }
 
 func checkTools(t *testing.T, subjects []*subject, called map[string][]string) {
-	count := 0
+	count, operations := 0, 0
 	for _, s := range subjects {
+		for _, tool := range s.out.Tools {
+			operations += len(tool.Operations)
+		}
 		var catalog struct{ Tools []struct{ Name string } }
 		referee.Check(t, json.Unmarshal(s.data, &catalog))
 		var want []string
@@ -97,7 +100,7 @@ func checkTools(t *testing.T, subjects []*subject, called map[string][]string) {
 		}
 		count += len(want)
 	}
-	t.Logf("%d distinct tools in %d catalogues", count, len(subjects))
+	t.Logf("%d distinct tools and %d operations in %d catalogues", count, operations, len(subjects))
 }
 
 func (tr *trial) String() string {

@@ -3,11 +3,13 @@ package corpus
 import (
 	"fmt"
 	"hash/crc64"
+	"maps"
 	"strings"
 	"testing"
 
 	"github.com/mcpgen/mcpgen/interop/internal/referee"
 	"github.com/mcpgen/mcpgen/interop/internal/sample"
+	"github.com/mcpgen/mcpgen/runtime"
 )
 
 const valuesPerSchema = 10
@@ -35,6 +37,7 @@ func drawTrials(t *testing.T, subjects []*subject) (trials []*trial) {
 				schemas++
 				doc, err := sample.Decode(raw)
 				referee.Check(t, err)
+				eachObject(doc, drawWhole)
 				model := trial{subject: s, tool: tool.Name, dir: i == 1}
 				drawn, err := model.drawAll(doc)
 				if err != nil && hasRepair(s.name) {
@@ -45,10 +48,25 @@ func drawTrials(t *testing.T, subjects []*subject) (trials []*trial) {
 					t.Errorf("%v: %v", &model, err)
 				}
 				trials = append(trials, drawn...)
+				if len(drawn) > 0 && model.dir == sample.Input {
+					trials = append(trials, drawn[0].byOperation(tool)...)
+				}
 			}
 		}
 	}
 	t.Logf("%d values for %d schemas", len(trials), schemas)
+	return trials
+}
+
+// byOperation returns a copy of an input's trial for the method of each of the tool's operations.
+func (tr trial) byOperation(tool runtime.Tool) (trials []*trial) {
+	for _, op := range tr.subject.in.Config.Operations(tool) {
+		value := maps.Clone(tr.value.(object))
+		value[op.Selector] = op.Value
+		own := tr
+		own.value, own.operation = value, op
+		trials = append(trials, &own)
+	}
 	return trials
 }
 

@@ -98,7 +98,9 @@ func writeModule(t *testing.T, subjects []*subject) *referee.Module {
 type trial struct {
 	subject *subject
 	tool    string
-	dir     sample.Direction
+	// operation is set if the value goes through the method of one.
+	operation codegen.Operation
+	dir       sample.Direction
 	// doc is the schema as JSON, and schema its compiled form.
 	doc    any
 	schema *sample.Schema
@@ -106,6 +108,15 @@ type trial struct {
 	// wrapped marks an output whose "result" member is the Go value.
 	wrapped bool
 	outcome driver.Outcome
+}
+
+func (tr *trial) method() string {
+	for _, m := range tr.subject.out.Methods {
+		if m.Kind == "tool" && m.Name == tr.tool && m.Operation == tr.operation.Value {
+			return strings.TrimPrefix(m.Go, "Client.")
+		}
+	}
+	return ""
 }
 
 func schemaKey(dir sample.Direction) string {
@@ -120,7 +131,10 @@ func drive(t *testing.T, module *referee.Module, trials []*trial) map[string][]s
 	t.Helper()
 	trips := make([]driver.Trip, len(trials))
 	for i, tr := range trials {
-		trips[i] = driver.Trip{Package: tr.subject.name, Tool: tr.tool, Output: tr.dir == sample.Output, Value: marshal(t, tr.value)}
+		trips[i] = driver.Trip{
+			Package: tr.subject.name, Method: tr.method(), Selector: tr.operation.Selector,
+			Output: tr.dir == sample.Output, Value: marshal(t, tr.value),
+		}
 	}
 	referee.Check(t, module.Write("trips.json", marshal(t, trips)))
 	// Optimising so much code would take longer than running it.

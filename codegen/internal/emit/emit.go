@@ -252,7 +252,7 @@ func (e *emitter) render() ([]File, error) {
 			if err != nil {
 				return fmt.Errorf("writing %s: %w", p.name, err)
 			}
-			files[i] = File{Name: p.name, Content: content}
+			files[i] = File{Name: p.name, Content: bytes.Clone(content)} // without the buffer's spare room
 			return nil
 		})
 	}

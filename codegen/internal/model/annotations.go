@@ -53,14 +53,24 @@ func branchDescription(f *schema.Form) string {
 	return ""
 }
 
-func (b *builder) fieldDoc(f *Field) Doc {
-	nodes := f.nodes
+// annotate takes from a field's schema what does not decide its type.
+func (b *builder) annotate(f *Field, nodes []*schema.Node) {
+	limits := parseLimits(nodes)
+	f.Doc = b.fieldDoc(f, nodes, limits)
+	if above := exclusive(limits.ExclusiveMinimum); above != nil {
+		f.least = new(math.Floor(*above) + 1)
+	} else if limits.Minimum != nil {
+		f.least = new(math.Ceil(*limits.Minimum))
+	}
+}
+
+func (b *builder) fieldDoc(f *Field, nodes []*schema.Node, limits *schemas.Type) Doc {
 	deprecated, _ := keyword(nodes, "deprecated")
 	doc := Doc{Text: text(nodes, "description"), Deprecated: deprecated == true}
 	if f.Type.Kind == Bound {
 		return doc
 	}
-	doc.Notes = limitNotes(parseLimits(nodes), f.Type.Kind)
+	doc.Notes = limitNotes(limits, f.Type.Kind)
 	if value, ok := keyword(nodes, "const"); ok && f.Type.Kind != Named {
 		doc.Notes = append(doc.Notes, "It can only be "+schema.Literal(value)+".")
 	}

@@ -66,9 +66,10 @@ func extraField(t *Type) *Field {
 
 func (b *builder) member(m schema.Member, object *schema.Form, always bool, at place) *Field {
 	at.path += "." + m.Name
-	f := &Field{Key: m.Name, Labels: []string{m.Name}, Rename: b.choices.FieldName(at.path), nodes: m.Schema.Nodes()}
+	f := &Field{Key: m.Name, Labels: []string{m.Name}, Rename: b.choices.FieldName(at.path)}
+	nodes := m.Schema.Nodes()
 	f.Type = b.memberType(m, object, at)
-	if value, ok := keyword(f.nodes, "default"); ok {
+	if value, ok := keyword(nodes, "default"); ok {
 		f.Default = schema.Literal(value)
 		// Many libraries write "default": null to mean that there is none.
 		if value != nil && !m.Schema.Shape().AllowsKindOf(value) {
@@ -84,12 +85,12 @@ func (b *builder) member(m schema.Member, object *schema.Form, always bool, at p
 		f.Presence = Required
 	case always && !f.Type.Nullable:
 		f.Presence = Expected
-	case b.input && nullHasMeaning(f):
+	case b.input && nullHasMeaning(f, nodes):
 		f.Presence, f.Type.Nullable = ThreeState, false
 	default:
 		f.Presence, f.Type.Nullable = Optional, false
 	}
-	f.Doc = b.fieldDoc(f)
+	b.annotate(f, nodes)
 	return f
 }
 
@@ -108,12 +109,12 @@ func (b *builder) memberType(m schema.Member, object *schema.Form, at place) *Ty
 }
 
 // nullHasMeaning reports whether sending null for an optional argument may differ from leaving it out.
-func nullHasMeaning(f *Field) bool {
+func nullHasMeaning(f *Field, nodes []*schema.Node) bool {
 	if !f.Type.Nullable || f.Default == "null" {
 		return false
 	}
 	// Go servers write every slice as ["null", "array"], and read null as absent.
-	value, _ := keyword(f.nodes, "type")
+	value, _ := keyword(nodes, "type")
 	types, _ := value.([]any)
 	isGoSlice := f.Type.Kind == Slice && slices.Contains(types, "null")
 	return !isGoSlice

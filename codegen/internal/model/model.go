@@ -6,8 +6,6 @@ import (
 	"encoding/json"
 	"go/types"
 	"slices"
-
-	"github.com/mcpgen/mcpgen/internal/schema"
 )
 
 // A Package is a client to be generated.
@@ -237,9 +235,9 @@ type Field struct {
 	// TagImplied says that the variant's struct has the tag as an optional field.
 	TagImplied bool
 
-	implied []Const        // the optional members of a variant that could be its tag
-	nodes   []*schema.Node // of a member or position
-	anyCase bool           // it is of a bound struct, so its key matches in any letter case
+	implied []Const  // the optional members of a variant that could be its tag
+	least   *float64 // the least whole number that the schema allows, if it says
+	anyCase bool     // it is of a bound struct, so its key matches in any letter case
 
 	// Set by naming:
 	Name string

@@ -131,17 +131,11 @@ func declaredStart(argument *Field) (first int64, ok bool) {
 	if first, err := strconv.ParseInt(argument.Default, 10, 64); err == nil && first >= 0 {
 		return first, true
 	}
-	limits := parseLimits(argument.nodes)
-	least := -1.0
-	if above := exclusive(limits.ExclusiveMinimum); above != nil {
-		least = math.Floor(*above) + 1
-	} else if limits.Minimum != nil {
-		least = math.Ceil(*limits.Minimum)
-	}
-	if least < 0 || least > math.MaxInt32 {
+	least := argument.least
+	if least == nil || *least < 0 || *least > math.MaxInt32 {
 		return 0, false
 	}
-	return int64(least), true
+	return int64(*least), true
 }
 
 // follow returns the fields along a dotted path, and the type at its end.

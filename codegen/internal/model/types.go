@@ -92,8 +92,8 @@ func (b *builder) fillTuple(d *Decl, form *schema.Form, at place) {
 	for i, s := range form.Tuple {
 		key, inner := strconv.Itoa(i), at
 		inner.path += "." + key
-		f := &Field{Key: key, Type: b.typeOf(s, inner), Rename: b.choices.FieldName(inner.path), nodes: s.Nodes()}
-		if title := text(f.nodes, "title"); title != "" {
+		f := &Field{Key: key, Type: b.typeOf(s, inner), Rename: b.choices.FieldName(inner.path)}
+		if title := text(s.Nodes(), "title"); title != "" {
 			f.Labels = []string{title}
 		}
 		f.Labels = append(f.Labels, "Item"+key)
@@ -104,7 +104,7 @@ func (b *builder) fillTuple(d *Decl, form *schema.Form, at place) {
 				f.Presence, f.Type.Nullable = ThreeState, false
 			}
 		}
-		f.Doc = b.fieldDoc(f)
+		b.annotate(f, s.Nodes())
 		d.Fields = append(d.Fields, f)
 	}
 	if form.Items != nil {

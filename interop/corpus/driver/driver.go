@@ -16,11 +16,13 @@ import (
 	"github.com/mcpgen/mcpgen/runtime/codec"
 )
 
-// A Trip is a value to pass through the Params or the Output of one tool.
+// A Trip is a value to pass through the Params or the Output of one method.
 type Trip struct {
-	Package, Tool string
-	Output        bool
-	Value         json.RawMessage
+	Package, Method string
+	// Selector is set for the method of an operation, which must add that member of Value itself.
+	Selector string
+	Output   bool
+	Value    json.RawMessage
 }
 
 // An Outcome is what came back from a [Trip].
@@ -75,28 +77,35 @@ func Main(packages Clients) {
 // A client is a generated client and the Caller beneath it.
 type client struct {
 	runtime.Caller
-	names   []string
-	methods map[string]reflect.Value
+	names []string
+	value reflect.Value
 
 	reply  json.RawMessage
 	called string
 	sent   any
 }
 
-func (c *client) CallTool(_ context.Context, name string, args any, _ ...runtime.CallOption) (*runtime.ToolResult, error) {
+func (c *client) CallTool(
+	_ context.Context, name string, args any, _ ...runtime.CallOption,
+) (*runtime.ToolResult, error) {
 	c.called, c.sent = name, args
 	return &runtime.ToolResult{Structured: c.reply}, nil
 }
 
 // discover calls each method that has a tool's signature, to learn which tool it calls.
 func discover(newClient func(runtime.Caller) any) *client {
-	c := &client{methods: map[string]reflect.Value{}}
-	for _, method := range reflect.ValueOf(newClient(c)).Methods() {
-		if t := method.Type(); t.NumIn() == 3 && t.NumOut() == 2 && t.In(2) == reflect.TypeFor[[]runtime.CallOption]() {
-			c.called = ""
-			call(method, reflect.Zero(t.In(1)))
+	c := &client{}
+	c.value = reflect.ValueOf(newClient(c))
+	for _, method := range c.value.Methods() {
+		t := method.Type()
+		if t.NumIn() != 3 || t.NumOut() != 2 || t.In(2) != reflect.TypeFor[[]runtime.CallOption]() {
+			continue
+		}
+		c.called = ""
+		call(method, reflect.Zero(t.In(1)))
+		// An operation's method sends its tool's parameters, and not its own.
+		if reflect.TypeOf(c.sent) == t.In(1) {
 			c.names = append(c.names, c.called)
-			c.methods[c.called] = method
 		}
 	}
 	return c
@@ -112,8 +121,8 @@ func (c *client) make(trip Trip) (outcome Outcome, err error) {
 			err = fmt.Errorf("panic: %v", r)
 		}
 	}()
-	method, ok := c.methods[trip.Tool]
-	if !ok {
+	method := c.value.MethodByName(trip.Method)
+	if !method.IsValid() {
 		return outcome, errors.New("no method calls this tool")
 	}
 	params := reflect.New(method.Type().In(1))
@@ -129,12 +138,31 @@ func (c *client) make(trip Trip) (outcome Outcome, err error) {
 		}
 		return encode(output.Interface(), output)
 	}
-	if err := json.Unmarshal(trip.Value, params.Interface()); err != nil {
+	arguments, err := without(trip.Value, trip.Selector)
+	if err != nil {
+		return outcome, err
+	}
+	if err := json.Unmarshal(arguments, params.Interface()); err != nil {
 		return outcome, err
 	}
 	c.reply = nil
 	call(method, params.Elem())
-	return encode(c.sent, params.Elem())
+	held := reflect.New(reflect.TypeOf(c.sent)).Elem()
+	held.Set(reflect.ValueOf(c.sent))
+	return encode(c.sent, held)
+}
+
+// without returns an object that lacks one member, or as it is if member is empty.
+func without(object json.RawMessage, member string) (json.RawMessage, error) {
+	if member == "" {
+		return object, nil
+	}
+	var members map[string]json.RawMessage
+	if err := json.Unmarshal(object, &members); err != nil {
+		return nil, err
+	}
+	delete(members, member)
+	return json.Marshal(members)
 }
 
 // encode encodes v, and then masks and encodes held, which is the same value in settable form.

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"math/big"
 	"slices"
+	"strings"
 )
 
 // Direction says whether a value is a tool's input or its output.
@@ -41,7 +42,7 @@ func (dir Direction) diff(schemas conjunction, path string, want, got any) error
 			return nil
 		}
 	case json.Number:
-		if got, ok := got.(json.Number); ok && exact(want).Cmp(exact(got)) == 0 {
+		if got, ok := got.(json.Number); ok && sameNumber(want, got) {
 			return nil
 		}
 	default:
@@ -50,6 +51,15 @@ func (dir Direction) diff(schemas conjunction, path string, want, got any) error
 		}
 	}
 	return fmt.Errorf("%s: %s came back as %s", path, brief(want), brief(got))
+}
+
+// sameNumber also takes the exact digits of a float64 that was drawn with an exponent, such as 1.5e300.
+func sameNumber(want, got json.Number) bool {
+	if exact(want).Cmp(exact(got)) == 0 {
+		return true
+	}
+	f, err := want.Float64()
+	return err == nil && strings.Contains(string(want), "e") && new(big.Rat).SetFloat64(f).Cmp(exact(got)) == 0
 }
 
 func exact(n json.Number) *big.Rat {
@@ -71,7 +81,8 @@ func (dir Direction) diffObjects(c conjunction, path string, want, got map[strin
 			schemas := c.member(name)
 			if schemas == nil {
 				// A generated type also has the members of branches that the value does not take.
-				schemas = c.expand(func(s *Schema) []*Schema { return slices.Concat(s.AnyOf, s.OneOf, []*Schema{s.Then, s.Else}) }).member(name)
+				branches := func(s *Schema) []*Schema { return slices.Concat(s.AnyOf, s.OneOf, []*Schema{s.Then, s.Else}) }
+				schemas = c.expand(branches).member(name)
 			}
 			if err := dir.diff(schemas, path+"/"+name, want[name], member); err != nil {
 				return err
@@ -99,10 +110,14 @@ func (dir Direction) mayDrop(c conjunction, root bool, name string, v any) bool 
 	case v != nil || !declared:
 		return false
 	}
-	// An optional input keeps null apart from absent, unless null is its default or it is an any.
+	// An optional input keeps null apart from absent, unless null is its default, or it is an any or a Go slice.
 	described = described.applyingTo(nil)
-	return dir == Output || described.open() || described.hasOpenBranch() || slices.ContainsFunc(described, func(s *Schema) bool {
-		return s.Default != nil && *s.Default == nil
+	if dir == Output || described.open() || described.hasOpenBranch() {
+		return true
+	}
+	return slices.ContainsFunc(described, func(s *Schema) bool {
+		isGoSlice := s.Types != nil && slices.Equal(s.Types.ToStrings(), []string{"null", "array"})
+		return isGoSlice || (s.Default != nil && *s.Default == nil)
 	})
 }
 

@@ -127,7 +127,9 @@ func (d *drawer) number(c conjunction, whole bool) json.Number {
 			n.SetInt(new(big.Int).Quo(n.Num(), n.Denom())).Mul(n, s.MultipleOf)
 		}
 	}
-	isFloat := slices.ContainsFunc(c, func(s *Schema) bool { return s.Types != nil && slices.Contains(s.Types.ToStrings(), "number") })
+	isFloat := slices.ContainsFunc(c, func(s *Schema) bool {
+		return s.Types != nil && slices.Contains(s.Types.ToStrings(), "number")
+	})
 	if n.IsInt() && n.Num().IsInt64() && (!isFloat || n.Num().BitLen() <= 53) {
 		return json.Number(n.Num().String())
 	}
