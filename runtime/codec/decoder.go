@@ -18,6 +18,8 @@ type decoder struct {
 	problems []Problem
 	omitted  int // problems beyond maxProblems
 	trial    trial
+	// strayed says that a member had no field of its own, or that a type of the user's read a value.
+	strayed bool
 
 	arena       strings.Builder // short strings share allocations
 	scratch     []byte          // the last string that had escapes

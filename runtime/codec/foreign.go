@@ -6,13 +6,15 @@ import (
 	"errors"
 	"io"
 	"reflect"
+	"sync"
 
 	"github.com/mcpgen/mcpgen/internal/jsonscan"
 )
 
 // readForeign reads a type of the user's own. Generated types inside it keep their problems' paths.
 func (d *decoder) readForeign(v reflect.Value) {
-	raw := d.Raw()
+	d.strayed = true
+	raw := bytes.Clone(d.Raw()) // the input is reused, and a careless UnmarshalJSON may keep what it is given
 	if d.Err != nil {
 		return
 	}
@@ -46,6 +48,9 @@ func unmarshalForeign(data []byte, v any) error {
 		}
 		return custom.UnmarshalJSON(value)
 	}
+	if !holdsInterface(reflect.TypeOf(v)) {
+		return json.Unmarshal(data, v) // unlike a Decoder, it does not copy data and scan it twice
+	}
 	d := json.NewDecoder(bytes.NewReader(data))
 	d.UseNumber()
 	err := d.Decode(v)
@@ -57,6 +62,38 @@ func unmarshalForeign(data []byte, v any) error {
 	}
 	s.Pos = int(d.InputOffset())
 	return s.End()
+}
+
+var interfaceHolders sync.Map // of reflect.Type to bool
+
+// holdsInterface reports whether a value of type t has room for a number in an interface.
+func holdsInterface(t reflect.Type) bool {
+	if holds, ok := interfaceHolders.Load(t); ok {
+		return holds.(bool)
+	}
+	holds := reachesInterface(t, map[reflect.Type]bool{})
+	interfaceHolders.Store(t, holds)
+	return holds
+}
+
+func reachesInterface(t reflect.Type, visited map[reflect.Type]bool) bool {
+	if visited[t] {
+		return false
+	}
+	visited[t] = true
+	switch t.Kind() {
+	case reflect.Interface:
+		return true
+	case reflect.Pointer, reflect.Slice, reflect.Array, reflect.Map:
+		return reachesInterface(t.Elem(), visited)
+	case reflect.Struct:
+		for field := range t.Fields() {
+			if reachesInterface(field.Type, visited) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 func (e *encoder) writeForeign(v any) {

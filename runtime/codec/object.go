@@ -75,6 +75,7 @@ func (d *decoder) readObject(p *plan, v reflect.Value) bool {
 }
 
 func (d *decoder) readUndeclared(p *plan, v reflect.Value, name []byte) {
+	d.strayed = true
 	if p.rest == nil {
 		d.drop()
 		return

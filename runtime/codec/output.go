@@ -4,6 +4,7 @@ import (
 	"encoding/json"
 	"errors"
 	"reflect"
+	"sync"
 
 	"github.com/mcpgen/mcpgen/internal/jsonpointer"
 	"github.com/mcpgen/mcpgen/internal/jsonscan"
@@ -23,16 +24,48 @@ type Output struct {
 	TextMember string
 	// Undeclared means that the type was learned or bound, and not declared by the server.
 	Undeclared bool
+
+	// strayed says that the last decoding met a member that may have no field.
+	strayed bool
 }
+
+// loneText is content that can unescape its only block, if that is text, into memory of ours.
+type loneText interface {
+	AppendLoneText(dst []byte) ([]byte, bool)
+}
+
+// texts holds buffers for that. A decoded value keeps no part of its input, so they can be reused,
+// which saves a third of a call's garbage.
+var texts = sync.Pool{New: func() any { return new([]byte) }}
 
 // Read decodes a reply into the output. It is called by ToolResult.Decode.
 func (o *Output) Read(r reply.Reply) error {
+	content, ok := r.Content.(loneText)
+	if !ok || hasStructured(r) {
+		return o.read(r)
+	}
+	buffer := texts.Get().(*[]byte)
+	if text, ok := content.AppendLoneText((*buffer)[:0]); ok {
+		*buffer, r.Content = text, reply.Text(text)
+	}
+	err := o.read(r)
+	if err == nil { // an error may quote the text
+		texts.Put(buffer)
+	}
+	return err
+}
+
+func hasStructured(r reply.Reply) bool {
+	return len(r.Structured) > 0 && string(r.Structured) != "null"
+}
+
+func (o *Output) read(r reply.Reply) error {
 	r.Wrapper = o.Member
 	_, isString := o.Slot.target.(*string)
-	switch hasStructured := len(r.Structured) > 0 && string(r.Structured) != "null"; {
-	case hasStructured && o.Member != "":
+	switch {
+	case hasStructured(r) && o.Member != "":
 		return o.readMember(r)
-	case hasStructured:
+	case hasStructured(r):
 		return r.Read((*outputTarget)(o))
 	case o.TextMember != "", isString && o.Undeclared:
 		return o.readText(r)
@@ -99,8 +132,13 @@ func (t *outputTarget) Origin() reply.Origin {
 
 func (t *outputTarget) Store(data []byte) error {
 	(*Output)(t).Reset()
-	return decodeSlot(data, t.Slot)
+	d := newDecoder(data)
+	d.read(t.Slot.plan, t.Slot.value())
+	t.strayed = d.strayed
+	return d.finish()
 }
+
+func (t *outputTarget) KeptEveryMember() bool { return !t.strayed }
 
 func (t *outputTarget) Fit(data []byte) reply.Fit {
 	o := (*Output)(t)

@@ -45,8 +45,7 @@ func (d *decoder) expectItems(read, bytesRead, itemSize int) int {
 	left := len(d.Data) - d.Pos
 	itemSize = max(itemSize, 1)
 	if read == 0 {
-		// A small reply holds a short list, and spare room for large items is dear.
-		return min(minSliceCap, 1+left/smallBlock, 1+smallBlock/itemSize)
+		return min(minSliceCap, 1+smallBlock/itemSize) // spare room for large items is dear
 	}
 	// A result's main list tends to fill the rest of the input. Guessing so once, and
 	// within twice the input's own size, bounds what a wrong guess can cost.

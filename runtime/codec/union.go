@@ -34,6 +34,7 @@ func (d *decoder) readUnion(p *plan, v reflect.Value) bool {
 	case p.rest == nil:
 		return d.mismatch("one of the forms of " + p.typ.Name())
 	}
+	d.strayed = true
 	v.Field(p.rest.field).SetBytes(bytes.Clone(d.Raw()))
 	d.doubt()
 	return true

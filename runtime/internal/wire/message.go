@@ -1,6 +1,7 @@
 package wire
 
 import (
+	"bytes"
 	"errors"
 	"fmt"
 	"regexp"
@@ -8,7 +9,8 @@ import (
 	"github.com/mcpgen/mcpgen/internal/jsonscan"
 )
 
-// A Message is an incoming JSON-RPC message. Its parts are sub-slices of the text it was split from.
+// A Message is an incoming JSON-RPC message. Its parts are sub-slices of the text it was split from,
+// except that the small parts of a large result are copies.
 type Message struct {
 	// Versioned says that the message has the "jsonrpc" member, which a JSON log line lacks.
 	Versioned                 bool
@@ -152,7 +154,11 @@ func (r *Result) read(s *jsonscan.Scanner) error {
 		if r.Object == nil {
 			r.Object = make(Object, 0, 3)
 		}
-		r.Object = append(r.Object, Member{key, s.Raw()})
+		value := s.Raw()
+		if isSmallPart(len(value), s.Data) {
+			value = bytes.Clone(value)
+		}
+		r.Object = append(r.Object, Member{key, value})
 	}
 	return wrongShape
 }

@@ -46,6 +46,23 @@ func TestMissingContentIsNotEmptyContent(t *testing.T) {
 	}
 }
 
+func TestSmallPartsDoNotKeepALargeMessage(t *testing.T) {
+	image := `{"type":"image","data":"` + strings.Repeat("A", 100_000) + `"}`
+	data := []byte(`{"id":1,"result":{"content":[{"text":"caption"},` + image + `],"_meta":{"a":1},` +
+		`"messages":[{"role":"user"}]}}`)
+	m, _ := Split(data)
+	messages, _ := m.Result.List("messages")
+	meta := m.Result.Get("_meta")
+	clear(data)
+	got := string(m.Result.Content[0].JSON()) + string(meta) + string(messages[0].JSON())
+	if got != `{"text":"caption"}{"a":1}{"role":"user"}` {
+		t.Errorf("they share its memory: %q", got)
+	}
+	if m.Result.Content[1][1].Value[0] != 0 {
+		t.Error("the large part was copied")
+	}
+}
+
 func TestAListDropsNoEntry(t *testing.T) {
 	r, _ := SplitResult(Value(`{"tools":[{},7,{}]}`))
 	if _, err := r.List("tools"); err == nil || !strings.Contains(err.Error(), "entry 1 is not an object") {

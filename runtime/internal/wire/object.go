@@ -70,6 +70,25 @@ func splitObject(s *jsonscan.Scanner, size int) Object {
 	return o
 }
 
+// isSmallPart reports whether a part should be copied out of its message. Whoever keeps a sub-slice
+// keeps the whole message alive, such as a large image for the sake of its caption.
+func isSmallPart(size int, message []byte) bool {
+	const smallMessage, share = 4096, 4
+	return len(message) > smallMessage && size < len(message)/share
+}
+
+// detach moves the names and values of o to memory of their own.
+func (o Object) detach() {
+	own := make([]byte, 0, o.Size())
+	move := func(part []byte) []byte {
+		own = append(own, part...)
+		return own[len(own)-len(part) : len(own) : len(own)]
+	}
+	for i, m := range o {
+		o[i] = Member{move(m.Key), move(m.Value)}
+	}
+}
+
 // splitList splits the list of objects at the scanner's cursor. An empty list is not nil. The error
 // says how the value differs from such a list; a fault in its syntax is left in the scanner.
 func splitList(s *jsonscan.Scanner) ([]Object, error) {
@@ -85,6 +104,9 @@ func splitList(s *jsonscan.Scanner) ([]Object, error) {
 		if s.Peek() == '{' {
 			o = splitObject(s, size)
 			size = len(o)
+			if isSmallPart(o.Size(), s.Data) {
+				o.detach()
+			}
 		} else {
 			s.Raw()
 			if err == nil {
