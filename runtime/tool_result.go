@@ -137,6 +137,14 @@ type replyContent []Content
 
 func (c replyContent) Len() int { return len(c) }
 
+// AppendLoneText lets a typed call unescape the usual reply, one text block, into memory that it reuses.
+func (c replyContent) AppendLoneText(dst []byte) ([]byte, bool) {
+	if len(c) != 1 || c[0].Type != ContentText {
+		return dst, false
+	}
+	return c[0].members.Get("text").AppendText(dst), true
+}
+
 func (c replyContent) Block(i int) reply.Block {
 	block := reply.Block{Type: string(c[i].Type)}
 	switch c[i].Type {

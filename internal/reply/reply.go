@@ -15,6 +15,7 @@ package reply
 
 import (
 	"bytes"
+	"cmp"
 	"errors"
 	"fmt"
 	"reflect"
@@ -70,6 +71,13 @@ type Target interface {
 	Store(data []byte) error
 	// Fit tells how well data would decode.
 	Fit(data []byte) Fit
+}
+
+// A WatchfulTarget can tell whether the last Store found a field for every member of the value and
+// of its items. Its variable may hold parts of a reply that is then refused.
+type WatchfulTarget interface {
+	Target
+	KeptEveryMember() bool
 }
 
 // An Origin says how much a target's type tells of the reply.
@@ -149,6 +157,9 @@ type reader struct {
 const maxWrappers = 8
 
 func (rd *reader) deliver(found finding) error {
+	if target, ok := rd.target.(WatchfulTarget); ok && rd.isPlain(found) {
+		return rd.storeThenCheck(target, found.values[0])
+	}
 	for range maxWrappers {
 		if err := rd.checkProse(found); err != nil {
 			return err
@@ -169,6 +180,33 @@ func (rd *reader) deliver(found finding) error {
 		found = *inner
 	}
 	return &Error{Kind: Unreadable, Reason: fmt.Sprintf("its JSON lies within more than %d wrappers", maxWrappers)}
+}
+
+// isPlain reports whether what was found is surely the value itself: no wrapper, row or prose.
+func (rd *reader) isPlain(found finding) bool {
+	if len(found.values) != 1 || found.prose != nil || found.stray != nil {
+		return false
+	}
+	value := found.values[0]
+	if value[0] == '[' {
+		return rd.shape.kind == list && rd.shape.item().kind != list
+	}
+	isClosedRecord := rd.shape.kind == record && !rd.shape.hasExtra
+	if value[0] != '{' || !isClosedRecord || isEmptyValue(value) {
+		return false
+	}
+	_, mayBeWrapper := loneMember(value)
+	return !mayBeWrapper
+}
+
+// storeThenCheck spares most replies the search for a failure, which can only be in a member that
+// the target has no field for.
+func (rd *reader) storeThenCheck(target WatchfulTarget, value []byte) error {
+	err := target.Store(value)
+	if err == nil && target.KeptEveryMember() {
+		return nil
+	}
+	return cmp.Or(rd.checkFailure(value), rd.checkMembers(value), err)
 }
 
 func (rd *reader) storeValue(found finding) error {
