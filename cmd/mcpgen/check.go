@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -9,7 +10,10 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/mcpgen/mcpgen/cmd/mcpgen/internal/learn/explore"
+	"github.com/mcpgen/mcpgen/cmd/mcpgen/internal/learn/words"
 	"github.com/mcpgen/mcpgen/cmd/mcpgen/internal/project"
+	"github.com/mcpgen/mcpgen/codegen"
 	"github.com/mcpgen/mcpgen/introspect"
 )
 
@@ -39,21 +43,28 @@ type checkCommand struct {
 	format  string
 	asJSON  bool
 	offline bool
+	learned bool
+	set     *[]string
+	// several says that the run is over ./... .
+	several bool
 }
 
 func newCheckCommand(con *console) *cobra.Command {
 	cmd := &cobra.Command{
-		Use:   "check (-o FOLDER [SOURCE] | ./...) [--offline] [--fail-on CLASS] [--format FORMAT]",
+		Use:   "check (-o FOLDER [SOURCE] | ./...) [--offline | --learned] [--fail-on CLASS] [--format FORMAT]",
 		Short: "Report drift between a server, its saved catalogue and the code",
 		Long:  checkHelp,
 		Example: `  mcpgen check -o ./client --url https://host/mcp
   mcpgen check ./... --offline
+  mcpgen check -o ./client --learned --set repo=widgets
   mcpgen check ./... --fail-on additive --format github`,
 	}
 	c := &checkCommand{}
 	dir := addOutputFlag(cmd)
 	flags := cmd.Flags()
 	flags.BoolVar(&c.offline, "offline", false, "look only for stale code, which needs no server and no secret")
+	flags.BoolVar(&c.learned, "learned", false, "also call the read-only tools, and compare their replies with outputs.json")
+	c.set = addSetFlag(cmd)
 	flags.TextVar(&c.failOn, "fail-on", introspect.Breaking, "the mildest `CLASS` that fails: breaking, additive or docs")
 	flags.StringVar(&c.format, "format", formatText, "the report's `FORMAT`: text, json, or github for annotations")
 	flags.BoolVar(&c.asJSON, "json", false, "short for --format json")
@@ -61,7 +72,7 @@ func newCheckCommand(con *console) *cobra.Command {
 	completeWith(cmd, "format", checkFormats...)
 	src := newSource(con, cmd).allowCatalog()
 	src.onlyLooks = true
-	allowPatterns(cmd, "offline", "fail-on", "format", "json", "timeout", "verbose")
+	allowPatterns(cmd, "offline", "learned", "set", "fail-on", "format", "json", "timeout", "verbose")
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		if err := c.settleFlags(src); err != nil {
 			return err
@@ -70,6 +81,7 @@ func newCheckCommand(con *console) *cobra.Command {
 			con.stderr, con.stderrWidth = annotatingWriter{con.stderr}, 0
 		}
 		if patterns := patterns(cmd, args); len(patterns) > 0 {
+			c.several = true
 			return c.checkAll(cmd.Context(), patterns, src)
 		}
 		return c.checkOne(cmd.Context(), *dir, src)
@@ -88,6 +100,10 @@ func (c *checkCommand) settleFlags(src *source) error {
 		return fmt.Errorf("--json contradicts --format %s; keep one of them", c.format)
 	case c.offline && src.typed.Addresses() > 0:
 		return errors.New("--offline asks no server, and the command line names one; keep one of them")
+	case c.learned && (c.offline || src.catalogFile != ""):
+		return errors.New("--learned calls the server's tools, so it goes with neither --offline nor --catalog")
+	case src.flags.Changed("set") && !c.learned:
+		return errors.New("--set gives arguments to the calls that --learned makes; add --learned")
 	}
 	return nil
 }
@@ -155,13 +171,9 @@ func (c *checkCommand) check(ctx context.Context, dir string, src *source) (*che
 		return nil, err
 	}
 	report := newCheckReport(dir)
-	var saved *introspect.Catalog
 	var plan *project.Plan
 	// In turn, so that another run's half-written folder does not pass for stale.
 	err = folder.InTurn(ctx, func() error {
-		if saved, err = folder.Catalog(); err != nil {
-			return err
-		}
 		if plan, err = folder.Plan(ctx, nil); err != nil {
 			return err
 		}
@@ -173,14 +185,18 @@ func (c *checkCommand) check(ctx context.Context, dir string, src *source) (*che
 	}
 
 	asksServer := src.configured != nil && !c.offline
-	if src.given() || asksServer {
-		live, err := src.catalog(ctx)
-		if err != nil {
+	switch {
+	case src.given() || asksServer:
+		if err := c.compare(ctx, src, folder, plan.Config, report); err != nil {
 			return nil, err
 		}
-		report.addChanges(folder.Drift(plan.Config, saved, live), folder.Config.Accept)
-	} else if !c.offline {
+	case c.learned && len(folder.Outputs) > 0:
+		return nil, fmt.Errorf("--learned needs a server; give a SOURCE, or name one in %s", folder.Path(project.ConfigFile))
+	case !c.offline:
 		warnNoServer(src.con, folder)
+	}
+	if !c.learned {
+		report.NotCompared = len(folder.Outputs)
 	}
 	fails := func(change introspect.Change) bool { return change.Class >= c.failOn }
 	report.OK = len(report.Stale) == 0 && !slices.ContainsFunc(report.Changes, fails)
@@ -192,4 +208,50 @@ func (c *checkCommand) check(ctx context.Context, dir string, src *source) (*che
 		report.annotate(src.con, c.failOn)
 	}
 	return report, nil
+}
+
+// compare adds to the report how the server departs from the folder.
+func (c *checkCommand) compare(
+	ctx context.Context, src *source, folder *project.Folder, config codegen.Config, report *checkReport,
+) error {
+	saved, err := folder.Catalog()
+	if err != nil {
+		return err
+	}
+	live, err := src.catalog(ctx)
+	if err != nil {
+		return err
+	}
+	changes := folder.Drift(config, saved, live)
+	if c.learned {
+		set := *c.set
+		if c.several {
+			set = valuesFor(saved, set)
+		}
+		inReplies, err := checkLearned(ctx, src.con, src, folder, set)
+		if err != nil {
+			return err
+		}
+		changes = append(changes, inReplies...)
+		slices.SortStableFunc(changes, func(a, b introspect.Change) int { return cmp.Compare(b.Class, a.Class) })
+	}
+	report.addChanges(changes, folder.Config.Accept)
+	if !c.learned {
+		report.Unmatched = slices.DeleteFunc(report.Unmatched, folder.ConcernsLearned)
+	}
+	return nil
+}
+
+// valuesFor leaves out the values of --set that are for other folders' servers.
+func valuesFor(catalog *introspect.Catalog, set []string) []string {
+	isArgument := map[string]bool{}
+	for _, tool := range catalog.Tools {
+		for _, name := range explore.Arguments(tool) {
+			isArgument[words.Fold(name)] = true
+		}
+	}
+	return slices.DeleteFunc(slices.Clone(set), func(setting string) bool {
+		name, _, wellFormed := strings.Cut(setting, "=")
+		return wellFormed && !isArgument[words.Fold(name)]
+	})
 }

@@ -1,10 +1,12 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -176,22 +178,30 @@ func generate(ctx context.Context, con *console, folder *project.Folder, catalog
 	if catalog != nil && savedErr == nil {
 		printChanges(con, folder.Drift(plan.Config, saved, catalog))
 	}
-	for _, method := range plan.RemovedResources {
-		con.printf("removed: method Resources.%s", method)
-	}
 	if hint := runtimeHint(folder.Dir); hint != "" {
 		con.notef("%s", hint)
 	}
 	con.printf("%s", summary(folder.Dir, plan))
+	if hint := learnHint(folder, cmp.Or(catalog, saved), plan); hint != "" {
+		con.printf("%s", hint)
+	}
 	return nil
 }
 
 func summary(dir string, plan *project.Plan) string {
-	what := fmt.Sprintf("Wrote package %s to %s", plan.Config.Package, filepath.Clean(dir))
+	dir = filepath.Clean(dir)
+	what := fmt.Sprintf("Wrote package %s to %s", plan.Config.Package, dir)
 	if len(plan.Changes) == 0 {
-		what = fmt.Sprintf("Package %s in %s is up to date", plan.Config.Package, filepath.Clean(dir))
+		what = fmt.Sprintf("Package %s in %s is up to date", plan.Config.Package, dir)
 	}
-	parts := []string{fmt.Sprintf("%s (%d with typed output)", count(len(plan.Tools), "tool"), typedOutputs(plan.Tools))}
+	var operations []codegen.Tool
+	for _, tool := range plan.Tools {
+		operations = append(operations, tool.Operations...)
+	}
+	parts := []string{countTyped(plan.Tools, "tool")}
+	if len(operations) > 0 {
+		parts = append(parts, countTyped(operations, "operation"))
+	}
 	if n := plan.Resources + plan.ResourceTemplates; n > 0 {
 		parts = append(parts, count(n, "resource"))
 	}
@@ -201,11 +211,48 @@ func summary(dir string, plan *project.Plan) string {
 	return what + ": " + strings.Join(parts, ", ") + "."
 }
 
-func typedOutputs(tools []codegen.Tool) (n int) {
+func countTyped(tools []codegen.Tool, noun string) string {
+	typed := 0
 	for _, tool := range tools {
-		if tool.Output != "" {
-			n++
+		if hasTypedOutput(tool) {
+			typed++
 		}
 	}
-	return n
+	return fmt.Sprintf("%s (%d with typed output)", count(len(tools), noun), typed)
+}
+
+// hasTypedOutput counts a tool whose operations have the types.
+func hasTypedOutput(tool codegen.Tool) bool {
+	return tool.Typed || slices.ContainsFunc(tool.Operations, hasTypedOutput)
+}
+
+// learnHint points to the learn command, when it writes untyped tools and nothing is learned yet.
+func learnHint(folder *project.Folder, catalog *introspect.Catalog, plan *project.Plan) string {
+	isUntyped := map[string]bool{}
+	for _, tool := range plan.Tools {
+		isUntyped[tool.Name] = !hasTypedOutput(tool)
+	}
+	var untyped, readOnly int
+	for _, tool := range catalog.Tools {
+		if isUntyped[tool.Name] {
+			untyped++
+		}
+		if isUntyped[tool.Name] && tool.ReadOnly() {
+			readOnly++
+		}
+	}
+	where := "-o " + filepath.Clean(folder.Dir)
+	if folder.Config.Server == nil {
+		where += " SOURCE"
+	}
+	switch {
+	case len(folder.Outputs) > 0 || len(plan.Changes) == 0:
+		return ""
+	case readOnly > 0:
+		return fmt.Sprintf(`To type up to %d more from real replies, run "mcpgen learn --all %s".`, readOnly, where)
+	case untyped > 0 && untyped == len(plan.Tools):
+		return fmt.Sprintf(`"mcpgen learn --all" types only the tools marked read-only, and this server marks none. `+
+			`Name those that are safe to call: mcpgen learn 'get_*' --yes %s`, where)
+	}
+	return ""
 }

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/mcpgen/mcpgen/introspect"
@@ -34,12 +35,18 @@ func (s *source) noteRevision(ctx context.Context, catalog *introspect.Catalog, 
 	defer cancel()
 	_ = probe.withSession(probeCtx, func(session *runtime.Session) error {
 		elsewhere, err := introspect.Fetch(probeCtx, session)
-		if err == nil && introspect.OutputsDiffer(catalog, elsewhere) {
+		if err == nil && outputsDiffer(catalog, elsewhere) {
 			catalog.ProtocolVersion = spoken
 		}
 		return err
 	}, listingOptions()...)
 	return ctx.Err()
+}
+
+func outputsDiffer(a, b *introspect.Catalog) bool {
+	return slices.ContainsFunc(introspect.Compare(a, b), func(change introspect.Change) bool {
+		return change.Class > introspect.Docs && strings.HasPrefix(change.Path, "output")
+	})
 }
 
 // otherRevision returns the revision to compare with, where "" is the newest that the server speaks.

@@ -1,19 +1,15 @@
-// Package drift compares two versions of a tool's schema, and says what each
-// difference means for a generated client.
+// Package drift compares two versions of a tool's schema, and says whether calls and results stay
+// valid. A client writes inputs and reads outputs, so an input may safely allow more values than it
+// did, and an output fewer.
 //
-// A difference is breaking if it changes a Go type, removes a Go name, or makes
-// a call or a result invalid that was valid. It works on the shapes of package
-// schema, from which the generator takes its types, so another spelling of the
-// same schema is no difference.
+// It knows nothing of Go types. Only the generator can say what becomes of those, and this package
+// is part of every program that calls Verify. It works on the shapes of package schema, so another
+// spelling of the same schema is no difference.
 package drift
 
 import (
 	"bytes"
 	"fmt"
-	"regexp"
-	"slices"
-	"strconv"
-	"strings"
 
 	"github.com/mcpgen/mcpgen/internal/plaintext"
 	"github.com/mcpgen/mcpgen/internal/schema"
@@ -24,61 +20,82 @@ type Class int
 
 // The classes.
 const (
-	Docs Class = iota + 1
+	// None is for a difference that matters only if it changes a Go type.
+	None Class = iota
+	Docs
 	Additive
 	Breaking
 )
 
 // A Finding is one difference.
 type Finding struct {
+	// Class is Breaking if a call or a result that was valid is not.
 	Class Class
-	// Harmful marks a breaking difference that reaches a program already built.
-	// The others show only when its client is generated again.
+	// Harmful marks a breaking difference that makes a program fail which is already built.
 	Harmful bool
+	// Structural marks a difference in what the schema is made of, as opposed to its limits or its
+	// wording. The generator may give it another Go type.
+	Structural bool
+	// Shifts marks a difference after which a value that is still valid belongs to another variant
+	// or member than it did.
+	Shifts bool
 	// Path names the place, such as "input.labels[].name".
 	Path string
+	// Members is the same place by its members alone, such as input, labels, name.
+	Members []string
 	// What describes the difference. It is safe for a terminal.
 	What string
 }
 
+// The first step of a path.
+const (
+	InputRoot  = "input"
+	OutputRoot = "output"
+)
+
 // Input compares two input schemas.
 func Input(before, after []byte) []Finding {
-	return compare(&comparison{root: "input", input: true}, before, after)
+	return newComparison(true).compare(rootPath(InputRoot), before, after)
 }
 
 // Output compares two output schemas. Nil stands for none.
 func Output(before, after []byte) []Finding {
+	c, root := newComparison(false), rootPath(OutputRoot)
 	switch {
 	case before == nil && after != nil:
-		return []Finding{{Class: Additive, Path: "output", What: "schema added"}}
+		c.report(root, addition, "schema added")
 	case before != nil && after == nil:
-		return []Finding{{Class: Breaking, Harmful: true, Path: "output", What: "schema removed"}}
+		c.report(root, wider|structural, "schema removed")
+	default:
+		return c.compare(root, before, after)
 	}
-	return compare(&comparison{root: "output"}, before, after)
+	return c.findings
 }
 
-// Recursive schemas can pair up in quadratically many ways, so work is bounded
-// by their size.
+// Recursive schemas can pair up in quadratically many ways, so work is bounded by their size.
 const baseSteps, stepsPerByte = 50_000, 4
 
 type comparison struct {
-	root  string
 	input bool
+	// isTrial marks a comparison that only answers a question of another; see replaces.
+	isTrial bool
 
-	// Places wait in a queue, so that a shared or recursive type is reported
-	// once, by its shortest path.
-	queue    []func()
-	shapes   map[shapePair]bool
-	forms    map[[2]*schema.Form]bool
-	steps    int
-	findings []Finding
+	// Places wait in a queue, so that a shared or recursive type is reported once, by its shortest path.
+	queue      []func()
+	seenShapes map[shapePair]bool
+	seenForms  map[formPair]bool
+	stepsLeft  int
+	findings   []Finding
 }
 
-func compare(c *comparison, before, after []byte) []Finding {
+func newComparison(input bool) *comparison {
+	return &comparison{input: input, seenShapes: map[shapePair]bool{}, seenForms: map[formPair]bool{}}
+}
+
+func (c *comparison) compare(root *path, before, after []byte) []Finding {
 	if bytes.Equal(before, after) {
 		return nil
 	}
-	root := &path{step: c.root}
 	was, errBefore := schema.Parse(before)
 	now, errAfter := schema.Parse(after)
 	if errBefore != nil || errAfter != nil {
@@ -87,24 +104,21 @@ func compare(c *comparison, before, after []byte) []Finding {
 	}
 	was.Direct(c.input)
 	now.Direct(c.input)
-	c.shapes, c.forms = map[shapePair]bool{}, map[[2]*schema.Form]bool{}
-	c.steps = baseSteps + stepsPerByte*(len(before)+len(after))
+	c.stepsLeft = baseSteps + stepsPerByte*(len(before)+len(after))
 
-	a, b := slot{Schema: was.Root(), role: whole}, slot{Schema: now.Root(), role: whole}
+	a, b := slot{was.Root(), whole}, slot{now.Root(), whole}
 	if !c.input {
 		innerA, wrappedA := was.Wrapped()
 		innerB, wrappedB := now.Wrapped()
 		if wrappedA && wrappedB {
 			a.Schema, b.Schema = innerA, innerB
 		} else if wrappedA != wrappedB {
-			c.report(root, retyped, "%s a wrapped \"result\"", choose(wrappedB, "is now", "is no longer"))
+			c.report(root, structural, `%s a wrapped "result"`, isNow(wrappedB))
 		}
 	}
 	c.compareSlots(root, a, b)
-	for i := 0; i < len(c.queue) && c.steps >= 0; i++ {
-		c.queue[i]()
-	}
-	if c.steps < 0 {
+	c.drain()
+	if c.stepsLeft < 0 {
 		c.report(root, different, "schema changed too much to compare")
 	}
 	return c.findings
@@ -112,66 +126,65 @@ func compare(c *comparison, before, after []byte) []Finding {
 
 // later queues the comparison of two slots.
 func (c *comparison) later(at *path, a, b slot) {
-	c.steps--
+	c.stepsLeft--
 	c.queue = append(c.queue, func() { c.compareSlots(at, a, b) })
+}
+
+// drain runs the queue, which grows meanwhile.
+func (c *comparison) drain() {
+	for i := 0; i < len(c.queue) && c.stepsLeft >= 0; i++ {
+		c.queue[i]()
+	}
 }
 
 // An effect is what a difference does. With no bit set, it only adds.
 type effect int
 
 const (
-	narrower effect = 1 << iota // some values are no longer valid
-	wider                       // more values are valid
-	retyped                     // a Go type or name changes
-	lenient                     // a built client does not check it
-	wording                     // only documentation changes
+	narrower   effect = 1 << iota // some values are no longer valid
+	wider                         // more values are valid
+	unchecked                     // a built client does not notice
+	wording                       // only documentation changes
+	invisible                     // not even documentation changes
+	structural                    // see Finding.Structural
+	shifting                      // see Finding.Shifts
 
 	addition  effect = 0
 	different        = narrower | wider
 )
 
-func (c *comparison) report(at *path, e effect, format string, args ...any) {
-	// We write inputs and read outputs.
-	hurts := e&choose(c.input, narrower, wider) != 0
-	f := Finding{Class: Additive, Harmful: hurts && e&lenient == 0, Path: at.String(), What: plaintext.Excerpt(fmt.Sprintf(format, args...), 300)}
-	if hurts || e&retyped != 0 {
-		f.Class = Breaking
-	} else if e == wording {
-		f.Class = Docs
+// when returns e if the condition holds, and else no effect.
+func (e effect) when(condition bool) effect {
+	if condition {
+		return e
 	}
+	return 0
+}
+
+func (e effect) has(bit effect) bool { return e&bit != 0 }
+
+func (c *comparison) report(at *path, e effect, format string, args ...any) {
+	invalidates := e.has(wider)
+	if c.input {
+		invalidates = e.has(narrower)
+	}
+	f := Finding{Class: Additive, Structural: e.has(structural), Shifts: e.has(shifting)}
+	switch {
+	case invalidates:
+		f.Class, f.Harmful = Breaking, !e.has(unchecked)
+	case e.has(wording):
+		f.Class = Docs
+	case e.has(invisible):
+		f.Class = None
+	}
+	f.Path, f.Members = at.String(), at.members()
+	f.What = plaintext.Excerpt(fmt.Sprintf(format, args...), 300)
 	c.findings = append(c.findings, f)
 }
 
-func choose[T any](condition bool, yes, no T) T {
-	if condition {
-		return yes
+func isNow(is bool) string {
+	if is {
+		return "is now"
 	}
-	return no
-}
-
-// A path is a list that shares its start with its siblings.
-type path struct {
-	parent *path
-	step   string
-}
-
-var plainName = regexp.MustCompile(`^[\w$@-]{1,80}$`)
-
-func (p *path) then(step string) *path { return &path{p, step} }
-
-func (p *path) member(name string) *path {
-	return p.then("." + choose(plainName.MatchString(name), name, strconv.Quote(name)))
-}
-
-func (p *path) String() string {
-	const mostSteps = 32
-	var steps []string
-	for ; p != nil && len(steps) < mostSteps; p = p.parent {
-		steps = append(steps, p.step)
-	}
-	if p != nil {
-		steps = append(steps, "…")
-	}
-	slices.Reverse(steps)
-	return plaintext.Excerpt(strings.Join(steps, ""), 1000)
+	return "is no longer"
 }

@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
+	"github.com/google/go-cmp/cmp/cmpopts"
 
 	"github.com/mcpgen/mcpgen/internal/drift"
 	"github.com/mcpgen/mcpgen/introspect"
@@ -58,9 +59,9 @@ func TestLines(t *testing.T) {
 	got := drift.Input(fmt.Appendf(nil, schema, `"a"`, "string"), fmt.Appendf(nil, schema, `"a","\u009b"`, "integer"))
 	want := []drift.Finding{
 		{Class: drift.Additive, Path: `input."x\x1b[2J\ny"`, What: `value added: "\u009b"`},
-		{Class: drift.Breaking, Harmful: true, Path: "input.a.id", What: "type changed from string to integer"},
+		{Class: drift.Breaking, Harmful: true, Structural: true, Path: "input.a.id", What: "type changed from string to integer"},
 	}
-	if diff := cmp.Diff(want, got); diff != "" {
+	if diff := cmp.Diff(want, got, cmpopts.IgnoreFields(drift.Finding{}, "Members")); diff != "" {
 		t.Error(diff)
 	}
 }

@@ -16,9 +16,14 @@ type side struct {
 	def   string
 }
 
+func (s side) isUnion() bool { return len(s.forms) > 1 }
+
 func (s side) String() string {
-	if len(s.forms) == 0 {
-		return choose(s.open, "any", "null")
+	switch {
+	case s.open:
+		return "any"
+	case len(s.forms) == 0:
+		return "null"
 	}
 	var names []string
 	for _, f := range s.forms {
@@ -26,13 +31,16 @@ func (s side) String() string {
 			names = append(names, name)
 		}
 	}
-	if len(names) == 1 && len(s.forms) > 1 {
+	if len(names) == 1 && s.isUnion() {
 		return "union of " + names[0] + "s"
 	}
 	return strings.Join(names, " or ")
 }
 
-// typeName differs between two forms just when their Go types differ in kind.
+// A formPair is the old and the new version of one form.
+type formPair struct{ a, b *schema.Form }
+
+// typeName is what a person calls a form. Forms with different names are not compared part by part.
 func typeName(f *schema.Form) string {
 	switch {
 	case f.Format != "":
@@ -47,19 +55,14 @@ func typeName(f *schema.Form) string {
 	return f.Kind.String()
 }
 
-func isEnum(f *schema.Form) bool {
-	return f.Enum != nil && f.Kind != schema.Boolean && f.Kind < schema.Array
-}
+func isScalar(f *schema.Form) bool { return f.Kind != schema.Array && f.Kind != schema.Object }
+func isEnum(f *schema.Form) bool   { return f.Enum != nil && isScalar(f) && f.Kind != schema.Boolean }
+func isMap(f *schema.Form) bool    { return f.Kind == schema.Object && f.Members == nil && f.Extra != nil }
 
-// compareParams compares whole inputs, which are structs whatever they allow.
-func (c *comparison) compareParams(at *path, a, b side) {
-	for _, s := range []*side{&a, &b} {
-		s.forms = slices.DeleteFunc(slices.Clone(s.forms), func(f *schema.Form) bool { return f.Kind != schema.Object })
-		if s.open = false; len(s.forms) == 0 {
-			s.forms = []*schema.Form{{Kind: schema.Object}}
-		}
-	}
-	if len(a.forms) > 1 || len(b.forms) > 1 {
+// compareArguments compares whole inputs, which are objects whatever else their schemas allow.
+func (c *comparison) compareArguments(at *path, a, b side) {
+	a, b = objectsOf(a), objectsOf(b)
+	if a.isUnion() || b.isUnion() {
 		c.compareSides(at, a, b)
 		return
 	}
@@ -69,67 +72,95 @@ func (c *comparison) compareParams(at *path, a, b side) {
 			f.Extra = nil
 		}
 	}
-	// The lock keeps a free-form Extra, so that a first described argument breaks no caller.
-	if x.Extra != nil && x.Extra.Shape().Open && y.Extra == nil {
-		if x.Extra.Pointer() != "" && closed(&y) {
-			c.report(at.then(anyKey), narrower, "others are no longer allowed")
-		}
-		x.Extra = nil
-	} else {
-		c.compareClosure(at, &x, &y)
-	}
 	c.compareLimits(at, &x, &y, a.nodes, b.nodes)
 	c.compareMembers(at, &x, &y)
+	// A tool that took anything and now describes some arguments still takes the rest, unless it says not.
+	tookAnything := x.Extra != nil && x.Extra.Shape().Open
+	if !tookAnything || y.Extra != nil {
+		c.compareOtherMembers(at, &x, &y)
+	} else if x.Extra.Pointer() != "" && isClosed(&y) {
+		c.report(at.then(anyKey), narrower, "others are no longer allowed")
+	}
+}
+
+func objectsOf(s side) side {
+	s.open = false
+	s.forms = slices.DeleteFunc(slices.Clone(s.forms), func(f *schema.Form) bool { return f.Kind != schema.Object })
+	if len(s.forms) == 0 {
+		s.forms = []*schema.Form{{Kind: schema.Object}}
+	}
+	return s
 }
 
 func (c *comparison) compareSides(at *path, a, b side) {
-	c.steps -= len(a.forms) + len(b.forms)
-	unionA, unionB := len(a.forms) > 1, len(b.forms) > 1
-	if len(a.forms) == 0 || len(b.forms) == 0 {
-		if len(a.forms) != len(b.forms) || a.open != b.open {
-			e := choose(a.open || len(a.forms) > 0, narrower, 0) | choose(b.open || len(b.forms) > 0, wider, 0)
-			e &^= choose(a.open, wider, 0) | choose(b.open, narrower, 0)
-			c.report(at, e|retyped, "type changed from %s to %s", a, b)
-		}
-		return
-	}
-	pairs, removed, added := c.matchVariants(a.forms, b.forms)
-	if unionA != unionB || !unionA && pairs == nil {
-		c.report(at, retyped|choose(len(removed) > 0, narrower, 0)|choose(len(added) > 0, wider, 0), "type changed from %s to %s", a, b)
-	} else {
-		for _, f := range removed {
-			c.report(at, narrower|retyped, "variant removed: %s", variantName(f))
-		}
-		for _, f := range added {
-			c.report(at, addition, "variant added: %s", variantName(f))
-		}
-	}
-	if unionA && unionB {
-		c.compareDefinitions(at, a.def, b.def)
-	}
-	for _, pair := range pairs {
-		x, y, at := pair[0], pair[1], at
-		switch {
-		case unionA != unionB || typeName(x) != typeName(y):
-		case unionA:
-			if at = at.then("(" + variantName(x) + ")"); identity(x) != identity(y) {
-				c.report(at, retyped, "the variant is told apart otherwise, so its Go name changes")
-			} else if isNamed(x) {
-				c.compareDefinitions(at, x.Def, y.Def)
-			}
-		case isNamed(x):
+	c.stepsLeft -= len(a.forms) + len(b.forms)
+	switch {
+	case len(a.forms) == 0 || len(b.forms) == 0:
+		c.compareFormless(at, a, b)
+	case a.isUnion() || b.isUnion():
+		c.compareUnions(at, a, b)
+	case jsonType(a.forms[0]) != jsonType(b.forms[0]):
+		c.report(at, different|structural, "type changed from %s to %s", a, b)
+	default:
+		x, y := a.forms[0], b.forms[0]
+		if typeName(x) == typeName(y) && hasParts(x) {
 			c.compareDefinitions(at, cmp.Or(x.Def, a.def), cmp.Or(y.Def, b.def))
 		}
-		c.compareLimits(at, x, y, a.nodes, b.nodes)
-		if c.forms[pair] {
-			continue
+		c.comparePair(at, formPair{x, y}, a, b)
+	}
+}
+
+// compareFormless compares two sides of which one allows anything, or nothing but null.
+func (c *comparison) compareFormless(at *path, a, b side) {
+	if len(a.forms) == len(b.forms) && a.open == b.open {
+		return
+	}
+	hadValues, hasValues := a.open || len(a.forms) > 0, b.open || len(b.forms) > 0
+	e := structural | narrower.when(hadValues && !b.open) | wider.when(hasValues && !a.open)
+	c.report(at, e, "type changed from %s to %s", a, b)
+}
+
+func hasParts(f *schema.Form) bool { return f.Members != nil || f.Tuple != nil || f.Enum != nil }
+
+// compareDefinitions compares the names of the $defs entries that a form comes from.
+func (c *comparison) compareDefinitions(at *path, before, after string) {
+	where := func(def string) string {
+		if def == "" {
+			return "its own place"
 		}
-		// Bare forms are shared by all their places, each of which has its own Go type.
-		c.forms[pair] = x.Nodes != nil && y.Nodes != nil
-		if unionA && unionB && !isEnum(x) {
-			c.compareWording(at, without(x.Nodes, a.nodes), without(y.Nodes, b.nodes))
-		}
-		c.compareForms(at, x, y)
+		return "$defs/" + def
+	}
+	if before != after {
+		c.report(at, invisible|structural, "moved from %s to %s", where(before), where(after))
+	}
+}
+
+// comparePair compares two forms of one JSON type.
+func (c *comparison) comparePair(at *path, pair formPair, a, b side) {
+	x, y := pair.a, pair.b
+	c.compareLimits(at, x, y, a.nodes, b.nodes)
+	if c.seenForms[pair] {
+		return
+	}
+	// A form with no nodes, such as a plain string, is shared by places that have nothing in common.
+	c.seenForms[pair] = x.Nodes != nil && y.Nodes != nil
+	if a.isUnion() && b.isUnion() && !isEnum(x) {
+		c.compareWording(at, without(x.Nodes, a.nodes), without(y.Nodes, b.nodes))
+	}
+	if typeName(x) != typeName(y) {
+		// A client reads any value of the kind into an enum or a date-time.
+		stillReads := !c.input && x.Kind == y.Kind && isScalar(x) && x.Format != schema.Base64
+		e := structural | narrower.when(!allowsAll(y, x)) | wider.when(!allowsAll(x, y)) | unchecked.when(stillReads)
+		c.report(at, e, "type changed from %s to %s", typeName(x), typeName(y))
+		return
+	}
+	c.compareValues(at, x, y)
+	switch x.Kind {
+	case schema.Object:
+		c.compareMembers(at, x, y)
+		c.compareOtherMembers(at, x, y)
+	case schema.Array:
+		c.comparePositions(at, x, y)
 	}
 }
 
@@ -137,35 +168,17 @@ func without(nodes, others []*schema.Node) []*schema.Node {
 	return slices.DeleteFunc(slices.Clone(nodes), func(n *schema.Node) bool { return slices.Contains(others, n) })
 }
 
-// compareForms compares two forms of one JSON type.
-func (c *comparison) compareForms(at *path, a, b *schema.Form) {
-	if typeName(a) != typeName(b) {
-		// Enums and date-times read any value of their kind.
-		reads := !c.input && a.Kind == b.Kind && a.Kind < schema.Array && a.Format != schema.Base64
-		c.report(at, retyped|refinement(a, b)|choose(reads, lenient, 0), "type changed from %s to %s", typeName(a), typeName(b))
-		return
-	}
-	c.compareValues(at, a, b)
-	switch a.Kind {
+// allowsAll reports whether wide plainly allows every value of narrow, which has the same JSON type.
+func allowsAll(wide, narrow *schema.Form) bool {
+	switch wide.Kind {
 	case schema.Object:
-		c.compareClosure(at, a, b)
-		c.compareMembers(at, a, b)
+		return isMap(wide) && wide.Extra.Shape().Open
 	case schema.Array:
-		c.comparePositions(at, a, b)
-	}
-}
-
-// refinement says how the values change between forms of different Go types.
-func refinement(a, b *schema.Form) effect {
-	covers := func(wide, narrow *schema.Form) bool {
-		switch wide.Kind {
-		case schema.Object:
-			return isMap(wide) && wide.Extra.Shape().Open
-		case schema.Array:
-			return wide.Tuple == nil && wide.Items.Shape().Open
-		default:
-			return (wide.Enum == nil || wide.Suggested) && wide.Format == "" && wide.Kind >= narrow.Kind
+		return wide.Tuple == nil && wide.Items.Shape().Open
+	case schema.Integer:
+		if narrow.Kind == schema.Number {
+			return false
 		}
 	}
-	return choose(covers(b, a), 0, narrower) | choose(covers(a, b), 0, wider)
+	return !isLimited(wide) && wide.Format == ""
 }

@@ -24,8 +24,7 @@ var bounds = map[string][]bound{
 	"object": {{"minProperties", false}, {"maxProperties", true}},
 }
 
-// rules are the other keywords that limit values and leave Go types alone.
-// Any change of one may cut either way.
+// rules are the other keywords that limit values. Any change of one may cut either way.
 var rules = map[string][]string{
 	"string":  {"pattern", "format", "not", "if"},
 	"number":  {"multipleOf", "not", "if"},
@@ -34,14 +33,18 @@ var rules = map[string][]string{
 	"object":  {"dependentRequired", "dependentSchemas", "propertyNames", "not", "if"},
 }
 
+// schemaRules are the rules whose values are schemas, or hold some.
+var schemaRules = []string{"not", "if", "contains", "dependentRequired", "dependentSchemas", "propertyNames"}
+
 // limitsKey is equal for nodes that have the same plain limits.
 func limitsKey(nodes []*schema.Node) string {
 	var parts []string
 	for _, n := range nodes {
 		for keyword, value := range n.Keywords {
-			if _, isNumber := value.(json.Number); isNumber || keyword == "pattern" || keyword == "uniqueItems" {
+			_, isNumber := value.(json.Number)
+			if isNumber || keyword == "pattern" || keyword == "uniqueItems" {
 				parts = append(parts, keyword+schema.Literal(value))
-			} else if keyword == "not" || keyword == "if" || keyword == "contains" || strings.HasPrefix(keyword, "dependent") || keyword == "propertyNames" {
+			} else if slices.Contains(schemaRules, keyword) {
 				parts = append(parts, n.Pointer)
 			}
 		}
@@ -52,58 +55,76 @@ func limitsKey(nodes []*schema.Node) string {
 
 func (c *comparison) compareLimits(at *path, a, b *schema.Form, slotA, slotB []*schema.Node) {
 	nodesA, nodesB := slices.Concat(slotA, a.Nodes), slices.Concat(slotB, b.Nodes)
-	c.steps -= len(nodesA) + len(nodesB)
-	// Decoding checks no limit.
-	outputs := choose(c.input, 0, lenient)
-	change := func(name, before, after string, e effect) {
-		switch {
-		case before == after:
-		case before == "":
-			c.report(at, narrower|outputs, "%s added%s", name, shown(": ", after))
-		case after == "":
-			c.report(at, wider|outputs, "%s removed", name)
-		default:
-			c.report(at, e|outputs, "%s changed%s%s", name, shown(" from ", before), shown(" to ", after))
-		}
-	}
+	c.stepsLeft -= len(nodesA) + len(nodesB)
 	for _, limit := range bounds[jsonType(a)] {
 		x, before := limit.tightest(nodesA)
 		y, after := limit.tightest(nodesB)
-		change(limit.keyword, before, after, choose((y < x) == limit.upper, narrower, wider))
+		isTighter := (y < x) == limit.upper
+		c.reportLimit(at, limit.keyword, before, after, narrower.when(isTighter)|wider.when(!isTighter))
 	}
 	for _, keyword := range rules[jsonType(a)] {
-		if keyword != "format" || a.Format == "" && b.Format == "" {
-			change(choose(keyword == "if", "condition", keyword), ruleText(nodesA, keyword), ruleText(nodesB, keyword), different)
+		name := keyword
+		if keyword == "if" {
+			name = "condition"
+		}
+		isPartOfType := keyword == "format" && a.Format+b.Format != ""
+		if !isPartOfType {
+			c.reportLimit(at, name, ruleText(nodesA, keyword), ruleText(nodesB, keyword), different)
 		}
 	}
 	if a.Kind == schema.Object {
-		change("choice of required members", choices(a.Nodes), choices(b.Nodes), different)
-	} else if a.Kind < schema.Array && a.Enum == nil && typed(b.Nodes) < typed(a.Nodes) && limitsKey(b.Nodes) != "" {
-		// Variants of one scalar type share a form, and their limits are pooled.
-		c.report(at, narrower|outputs, "variant removed: %s", typeName(a))
+		c.reportLimit(at, "choice of required members", choices(a.Nodes), choices(b.Nodes), different)
+	}
+	// Variants of one scalar type share a form, and their limits are pooled.
+	lostBranch := isScalar(a) && a.Enum == nil && countTyped(b.Nodes) < countTyped(a.Nodes)
+	if lostBranch && limitsKey(b.Nodes) != "" {
+		c.report(at, narrower, "variant removed: %s", typeName(a))
+	}
+}
+
+// reportLimit reports a limit that came, went, or was replaced with the given effect.
+func (c *comparison) reportLimit(at *path, name, before, after string, replaced effect) {
+	e := unchecked.when(!c.input) // decoding checks no limit
+	switch {
+	case before == after:
+	case before == "":
+		c.report(at, e|narrower, "%s added%s", name, shown(": ", after))
+	case after == "":
+		c.report(at, e|wider, "%s removed", name)
+	default:
+		c.report(at, e|replaced, "%s changed%s%s", name, shown(" from ", before), shown(" to ", after))
 	}
 }
 
 // shown leaves out the text of a rule that is a schema.
 func shown(prefix, text string) string {
-	return choose(strings.HasPrefix(text, "{") || text == "true", "", prefix+text)
+	if strings.HasPrefix(text, "{") || text == "true" {
+		return ""
+	}
+	return prefix + text
 }
 
+// tightest returns the bound that the nodes set together, with no text if they set none.
 func (b bound) tightest(nodes []*schema.Node) (value float64, text string) {
-	value = math.Inf(choose(b.upper, 1, -1))
-	if !b.upper && strings.HasPrefix(b.keyword, "min") && b.keyword != "minimum" {
+	switch {
+	case b.upper:
+		value = math.Inf(1)
+	case b.keyword == "minimum" || b.keyword == "exclusiveMinimum":
+		value = math.Inf(-1)
+	default:
 		value = 0 // no size is smaller
 	}
 	for _, n := range nodes {
 		number, _ := n.Keywords[b.keyword].(json.Number)
-		if f, err := number.Float64(); err == nil && f != value && (f < value) == b.upper {
+		f, err := number.Float64()
+		if isTighter := f != value && (f < value) == b.upper; err == nil && isTighter {
 			value, text = f, schema.Literal(number)
 		}
 	}
 	return value, text
 }
 
-func typed(nodes []*schema.Node) (count int) {
+func countTyped(nodes []*schema.Node) (count int) {
 	for _, n := range nodes {
 		if n.Keywords["type"] != nil {
 			count++
@@ -120,7 +141,8 @@ func ruleText(nodes []*schema.Node, keyword string) string {
 		if keyword == "if" && has {
 			// The members that a branch describes are compared with the object's own.
 			then, otherwise := demands(n.Keywords["then"]), demands(n.Keywords["else"])
-			value, has = map[string]any{"if": value, "then": then, "else": otherwise}, len(then)+len(otherwise) > 0
+			value = map[string]any{"if": value, "then": then, "else": otherwise}
+			has = len(then)+len(otherwise) > 0
 		}
 		if has && value != false {
 			texts[schema.Literal(essence(value))] = true

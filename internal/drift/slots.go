@@ -6,7 +6,7 @@ import (
 	"github.com/mcpgen/mcpgen/internal/schema"
 )
 
-// A slot is a place that holds a value: a field, an element or a whole schema.
+// A slot is a place that holds a value: a member, an item or a whole schema.
 type slot struct {
 	schema.Schema
 	role role
@@ -20,125 +20,92 @@ const (
 	whole
 )
 
-func memberSlot(m schema.Member) slot { return slot{m.Schema, choose(m.Required, required, optional)} }
-
-// A holder is how a Go field holds its type.
-type holder int
-
-const (
-	byValue holder = iota
-	byPointer
-	byNullable // runtime.Nullable
-	noField    // a required const, written for the caller
-)
-
-func (c *comparison) holderOf(s slot, isMember bool) holder {
-	shape := s.Shape()
-	if _, isConst := shape.Const(); isConst && isMember && s.role == required {
-		return noField
+func newSlot(s schema.Schema, isRequired bool) slot {
+	if isRequired {
+		return slot{s, required}
 	}
-	value, hasDefault := s.Keyword("default")
-	switch {
-	case len(shape.Forms) == 0:
-		return byValue
-	case c.input && isMember && s.role == optional && shape.Nullable && (!hasDefault || value != nil):
-		return byNullable
-	case len(shape.Forms) == 1 && canBeNil(shape.Forms[0]), s.role != optional && !shape.Nullable:
-		return byValue
-	default:
-		return byPointer
-	}
+	return slot{s, optional}
 }
 
-func canBeNil(f *schema.Form) bool {
-	return f.Format == schema.Base64 || f.Kind == schema.Array && f.Tuple == nil || isMap(f)
-}
-
-func isMap(f *schema.Form) bool { return f.Kind == schema.Object && f.Members == nil && f.Extra != nil }
-
-// comparePresence reports changes in whether a value may be absent or null.
-func (c *comparison) comparePresence(at *path, a, b slot, isMember bool) {
-	var e effect
-	var changes []string
-	note := func(was, is bool, widens bool, name string) {
-		if was != is {
-			e |= choose(is == widens, wider, narrower)
-			changes = append(changes, choose(is, "is now ", "is no longer ")+name)
-		}
-	}
-	note(a.role == required, b.role == required, false, "required")
-	shapeA, shapeB := a.Shape(), b.Shape()
-	if !shapeA.Open && !shapeB.Open {
-		before := e
-		note(shapeA.Nullable, shapeB.Nullable, true, "nullable")
-		if !c.input && a.role == optional {
-			e = before // null reads as absent
-		}
-	}
-	holderA, holderB := c.holderOf(a, isMember), c.holderOf(b, isMember)
-	switch {
-	case holderA == holderB:
-	case changes != nil:
-		e |= retyped
-	case holderA == noField || holderB == noField:
-		e, changes = retyped, []string{choose(holderB == noField, "is now", "is no longer") + " a constant"}
-	case holderA == byNullable || holderB == byNullable:
-		e, changes = retyped, []string{choose(holderA == byNullable, "now defaults", "no longer defaults") + " to null"}
-	}
-	if changes != nil {
-		c.report(at, e, "%s%s", strings.Join(changes, " and "), choose(e&retyped != 0, ", which changes its Go type", ""))
-	}
-}
-
-// shapePair identifies a comparison of shapes. Limits beside a $ref belong to
-// the slot and not to the shape, so they are part of it.
+// shapePair identifies a comparison of shapes. Limits beside a $ref belong to the slot and not to the
+// shape, so they are part of it.
 type shapePair struct {
 	a, b             *schema.Shape
 	limitsA, limitsB string
 }
 
 func (c *comparison) compareSlots(at *path, a, b slot) {
-	isRootInput := c.input && a.role == whole
-	if !isRootInput {
-		c.comparePresence(at, a, b, strings.HasPrefix(at.step, ".") && at.step != anyKey)
+	isArguments := c.input && a.role == whole
+	if !isArguments {
+		c.comparePresence(at, a, b)
 	}
 	c.compareDefaults(at, a, b)
 	c.compareWording(at, a.Nodes(), b.Nodes())
 
 	pair := shapePair{a.Shape().NonNull, b.Shape().NonNull, limitsKey(a.Nodes()), limitsKey(b.Nodes())}
-	if c.shapes[pair] {
+	if c.seenShapes[pair] {
 		return
 	}
-	c.shapes[pair] = true
-	x, y := side{pair.a.Forms, pair.a.Open, a.Nodes(), pair.a.Def}, side{pair.b.Forms, pair.b.Open, b.Nodes(), pair.b.Def}
-	if isRootInput {
-		c.compareParams(at, x, y)
+	c.seenShapes[pair] = true
+	x := side{forms: pair.a.Forms, open: pair.a.Open, nodes: a.Nodes(), def: pair.a.Def}
+	y := side{forms: pair.b.Forms, open: pair.b.Open, nodes: b.Nodes(), def: pair.b.Def}
+	if isArguments {
+		c.compareArguments(at, x, y)
 	} else {
 		c.compareSides(at, x, y)
+	}
+}
+
+// comparePresence reports changes in whether a value may be absent or null.
+func (c *comparison) comparePresence(at *path, a, b slot) {
+	e := structural
+	var changes []string
+	if wasRequired, isRequired := a.role == required, b.role == required; wasRequired != isRequired {
+		e |= narrower.when(isRequired) | wider.when(wasRequired)
+		changes = append(changes, isNow(isRequired)+" required")
+	}
+	shapeA, shapeB := a.Shape(), b.Shape()
+	if !shapeA.Open && !shapeB.Open && shapeA.Nullable != shapeB.Nullable {
+		nullReadsAsAbsent := !c.input && a.role == optional
+		if !nullReadsAsAbsent {
+			e |= narrower.when(shapeA.Nullable) | wider.when(shapeB.Nullable)
+		}
+		changes = append(changes, isNow(shapeB.Nullable)+" nullable")
+	}
+	if changes != nil {
+		c.report(at, e, "%s", strings.Join(changes, " and "))
 	}
 }
 
 func (c *comparison) compareDefaults(at *path, a, b slot) {
 	was, hadDefault := a.Keyword("default")
 	is, hasDefault := b.Keyword("default")
-	switch before, after := schema.Literal(was), schema.Literal(is); {
-	case hadDefault == hasDefault && before == after:
+	before, after := schema.Literal(was), schema.Literal(is)
+	if hadDefault == hasDefault && before == after {
+		return
+	}
+	// Whether null is the default decides whether null and absence mean the same.
+	nullMatters := c.input && a.Shape().Nullable && b.Shape().Nullable
+	wasNull, isNull := hadDefault && was == nil, hasDefault && is == nil
+	e := wording | structural.when(nullMatters && wasNull != isNull)
+	switch {
 	case was != nil && is != nil:
-		c.report(at, different|lenient, "default changed from %.60s to %.60s", before, after)
+		c.report(at, different|unchecked, "default changed from %.60s to %.60s", before, after)
 	case hasDefault:
-		c.report(at, wording, "default is now %.60s", after)
+		c.report(at, e, "default is now %.60s", after)
 	default:
-		c.report(at, wording, "default is no longer stated")
+		c.report(at, e, "default is no longer stated")
 	}
 }
 
 func (c *comparison) compareWording(at *path, a, b []*schema.Node) {
+	wasDeprecated, isDeprecated := firstLiteral(a, "deprecated") == "true", firstLiteral(b, "deprecated") == "true"
+	if wasDeprecated != isDeprecated {
+		c.report(at, wording, "%s deprecated", isNow(isDeprecated))
+	}
 	var changed []string
-	for _, keyword := range []string{"title", "description", "examples", "deprecated"} {
-		before, after := firstLiteral(a, keyword), firstLiteral(b, keyword)
-		if keyword == "deprecated" && (before == "true") != (after == "true") {
-			c.report(at, wording, "%s deprecated", choose(after == "true", "is now", "is no longer"))
-		} else if keyword != "deprecated" && before != after {
+	for _, keyword := range []string{"title", "description", "examples"} {
+		if firstLiteral(a, keyword) != firstLiteral(b, keyword) {
 			changed = append(changed, keyword)
 		}
 	}
@@ -149,9 +116,11 @@ func (c *comparison) compareWording(at *path, a, b []*schema.Node) {
 
 func firstLiteral(nodes []*schema.Node, keyword string) string {
 	for _, n := range nodes {
-		if text, isText := n.Keywords[keyword].(string); isText {
+		value, has := n.Keywords[keyword]
+		if text, isText := value.(string); isText {
 			return text
-		} else if value, has := n.Keywords[keyword]; has {
+		}
+		if has {
 			return schema.Literal(value)
 		}
 	}

@@ -1,55 +1,72 @@
 package drift
 
 import (
-	"strconv"
+	"fmt"
 	"strings"
 
 	"github.com/mcpgen/mcpgen/internal/schema"
 )
 
+// isLimited reports whether a form allows only the values that it lists.
+func isLimited(f *schema.Form) bool { return f.Enum != nil && !f.Suggested }
+
 // compareValues compares what enum and const allow.
 func (c *comparison) compareValues(at *path, a, b *schema.Form) {
-	c.steps -= len(a.Enum) + len(b.Enum)
-	closedA, closedB := a.Enum != nil && !a.Suggested, b.Enum != nil && !b.Suggested
-	if closedA != closedB {
-		c.report(at, choose(closedB, narrower, wider|choose(c.input, 0, lenient)), "%s limited to listed values", choose(closedB, "is now", "is no longer"))
+	c.stepsLeft -= len(a.Enum) + len(b.Enum)
+	switch {
+	case isLimited(b) && !isLimited(a):
+		c.report(at, narrower|structural.when(b.Const), "is now limited to listed values")
+	case isLimited(a) && !isLimited(b):
+		c.report(at, wider|unchecked.when(!c.input)|structural.when(a.Const), "is no longer limited to listed values")
 	}
 	if a.Enum == nil || b.Enum == nil {
 		return
 	}
-	docs := make(map[string]string, len(b.Enum))
-	for _, v := range b.Enum {
-		docs[v.Literal] = v.Doc
+	removed, added, reworded := diffValues(a.Enum, b.Enum)
+	if a.Const && b.Const && removed != nil {
+		c.report(at, different|structural, "constant changed from %.60s to %.60s", removed[0], added[0])
+		return
 	}
-	var removed, added, reworded []string
-	for _, v := range a.Enum {
-		if doc, kept := docs[v.Literal]; !kept {
+	if a.Const != b.Const {
+		c.report(at, invisible|structural, "%s a constant", isNow(b.Const))
+	}
+	c.reportValues(at, structural|narrower.when(isLimited(b)), "removed", removed)
+	c.reportValues(at, addition, "added", added) // a client reads values that it does not know
+	if len(a.Enum) > 1 {                         // a lone value's description is that of its schema
+		c.reportValues(at, wording, "described anew", reworded)
+	}
+}
+
+func diffValues(before, after []schema.EnumValue) (removed, added, reworded []string) {
+	unseen := make(map[string]string, len(after))
+	for _, v := range after {
+		unseen[v.Literal] = v.Doc
+	}
+	for _, v := range before {
+		if doc, kept := unseen[v.Literal]; !kept {
 			removed = append(removed, v.Literal)
-		} else if doc != v.Doc && len(a.Enum) > 1 {
+		} else if doc != v.Doc {
 			reworded = append(reworded, v.Literal)
 		}
-		delete(docs, v.Literal)
+		delete(unseen, v.Literal)
 	}
-	for _, v := range b.Enum {
-		if _, isNew := docs[v.Literal]; isNew {
+	for _, v := range after {
+		if _, isNew := unseen[v.Literal]; isNew {
 			added = append(added, v.Literal)
 		}
 	}
-	if a.Const && b.Const && removed != nil {
-		c.report(at, different|retyped, "constant changed from %.60s to %.60s", removed[0], added[0])
-		return
-	}
-	c.reportValues(at, retyped|choose(closedB, narrower, 0), "removed", removed)
-	c.reportValues(at, addition, "added", added)
-	c.reportValues(at, wording, "described anew", reworded)
+	return removed, added, reworded
 }
 
 func (c *comparison) reportValues(at *path, e effect, verb string, values []string) {
 	const shown = 8
 	if len(values) > shown {
-		values = append(values[:shown], "and "+strconv.Itoa(len(values)-shown)+" more")
+		values = append(values[:shown], fmt.Sprintf("and %d more", len(values)-shown))
 	}
-	if values != nil {
-		c.report(at, e, "%s %s: %s", choose(len(values) == 1, "value", "values"), verb, strings.Join(values, ", "))
+	switch {
+	case len(values) == 1:
+		c.report(at, e, "value %s: %s", verb, values[0])
+	case len(values) > 1:
+		c.report(at, e, "values %s: %s", verb, strings.Join(values, ", "))
 	}
 }

@@ -2,43 +2,61 @@ package drifttest
 
 import (
 	"fmt"
+	"go/types"
 	"maps"
 	"slices"
 	"strings"
-
-	"github.com/mcpgen/mcpgen/internal/goapi"
 )
 
-var importPaths = []string{
-	"context", "encoding/json", "iter", "github.com/mcpgen/mcpgen/runtime", "github.com/mcpgen/mcpgen/runtime/codec",
-}
-
 // callerOf returns a file that uses every export of a package at its exact type.
-func callerOf(api goapi.API) []byte {
+func callerOf(pkg *types.Package) []byte {
+	imports := map[string]bool{}
+	spell := func(t types.Type) string {
+		return types.TypeString(t, func(other *types.Package) string {
+			if other == pkg {
+				return ""
+			}
+			imports[other.Path()] = true
+			return other.Name()
+		})
+	}
 	var body strings.Builder
-	for _, name := range slices.Sorted(maps.Keys(api)) {
-		export, value := api[name], name
-		if owner, member, isMember := strings.Cut(name, "."); isMember {
-			value = "new(" + owner + ")." + member
-		}
-		switch {
-		case export.Kind == goapi.Field:
-			fmt.Fprintf(&body, "var _ *%s = &%s\n", export.Type, value)
-		case export.Kind == goapi.Value && export.Type != "":
-			fmt.Fprintf(&body, "var _ %s = %s\n", export.Type, value)
-		case export.Kind == goapi.Value && !strings.HasPrefix(name, "Fake"): // the generic helpers never vary
-			fmt.Fprintf(&body, "var _ = %s\n", value)
-		case export.Type == "struct" || api.IsShared(name):
-			fmt.Fprintf(&body, "var _ %s\n", name)
-		case export.Kind != goapi.Value:
-			fmt.Fprintf(&body, "var _ = (*%s)(new(%s))\n", export.Type, name)
+	for _, name := range pkg.Scope().Names() {
+		object := pkg.Scope().Lookup(name)
+		signature, isFunc := object.Type().(*types.Signature)
+		switch _, isType := object.(*types.TypeName); {
+		case !object.Exported(), isFunc && signature.TypeParams() != nil:
+		case isType:
+			useType(&body, name, object.Type(), spell)
+		default:
+			fmt.Fprintf(&body, "var _ %s = %s\n", spell(types.Default(object.Type())), name)
 		}
 	}
-	source := []byte("package client\n")
-	for _, path := range importPaths {
-		if strings.Contains(body.String(), path[strings.LastIndexByte(path, '/')+1:]+".") {
-			source = fmt.Appendf(source, "import %q\n", path)
-		}
+	source := fmt.Appendf(nil, "package %s\n", pkg.Name())
+	for _, path := range slices.Sorted(maps.Keys(imports)) {
+		source = fmt.Appendf(source, "import %q\n", path)
 	}
 	return append(source, body.String()...)
+}
+
+func useType(body *strings.Builder, name string, t types.Type, spell func(types.Type) string) {
+	if alias, ok := t.(*types.Alias); ok {
+		fmt.Fprintf(body, "var _ *%s = new(%s)\n", spell(alias.Rhs()), name)
+		return
+	}
+	if fields, ok := t.Underlying().(*types.Struct); ok {
+		fmt.Fprintf(body, "var _ %s\n", name)
+		for field := range fields.Fields() {
+			if field.Exported() {
+				fmt.Fprintf(body, "var _ *%s = &new(%s).%s\n", spell(field.Type()), name, field.Name())
+			}
+		}
+	} else {
+		fmt.Fprintf(body, "var _ = (*%s)(new(%s))\n", spell(t.Underlying()), name)
+	}
+	for method := range t.(*types.Named).Methods() {
+		if method.Exported() {
+			fmt.Fprintf(body, "var _ %s = new(%s).%s\n", spell(method.Type()), name, method.Name())
+		}
+	}
 }

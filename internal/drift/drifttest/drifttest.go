@@ -1,103 +1,74 @@
-// Package drifttest asks the Go compiler whether a change to a catalogue breaks
-// the callers of its generated client.
+// Package drifttest asks Go's type checker whether a new version of a generated client breaks the
+// callers of the old one. It shares no code with the check command, whose answers it is there to test.
 package drifttest
 
 import (
-	"encoding/json"
-	"errors"
-	"os"
-	"os/exec"
-	"path/filepath"
-	"regexp"
-	"strconv"
+	"go/ast"
+	"go/parser"
+	"go/token"
+	"go/types"
 	"strings"
+	"sync"
 	"testing"
 
+	"golang.org/x/tools/go/packages"
+
 	"github.com/mcpgen/mcpgen/codegen"
-	"github.com/mcpgen/mcpgen/internal/goapi"
-	"github.com/mcpgen/mcpgen/introspect"
 )
 
-// An Upgrade is a catalogue before and after a change.
-type Upgrade struct{ Before, After *introspect.Catalog }
-
-// An Outcome is what an [Upgrade] does to old callers.
-type Outcome struct {
-	// Complaints holds the compiler's errors, a line each.
-	Complaints string
-	// Losses is what a comparison of the exports foresaw.
-	Losses []goapi.Loss
-}
-
-// Compile generates the client of each upgrade's old catalogue, writes a
-// caller that uses all of it, regenerates for the new catalogue, and compiles
-// every caller in one build.
-func Compile(t *testing.T, upgrades []Upgrade) []Outcome {
+// Complaints writes a caller that uses all of the client before, and returns what the type checker
+// says of it beside the client after.
+func Complaints(t *testing.T, before, after []codegen.File) []string {
 	t.Helper()
-	here, err := os.Getwd()
-	must(t, err)
-	// An overlay gives the packages the same paths in every run, so the build cache serves them.
-	scratch, overlay := t.TempDir(), map[string]string{}
-	outcomes := make([]Outcome, len(upgrades))
-	var packages []string
-	for i, upgrade := range upgrades {
-		dir := "upgrade" + strconv.Itoa(i)
-		before, after := regenerate(t, upgrade)
-		was, errBefore := goapi.Read(before)
-		is, errAfter := goapi.Read(after)
-		must(t, errors.Join(errBefore, errAfter))
-		outcomes[i].Losses = was.Losses(is)
-		for _, file := range append(after, codegen.File{Name: "old_caller.go", Content: callerOf(was)}) {
-			backing := filepath.Join(scratch, dir+"-"+file.Name)
-			must(t, os.WriteFile(backing, file.Content, 0o600))
-			overlay[filepath.Join(here, dir, file.Name)] = backing
-		}
-		packages = append(packages, "./"+dir)
+	old, complaints := typeCheck(t, before)
+	if complaints != nil {
+		t.Fatalf("the old client does not compile: %q", complaints)
 	}
-	text, err := json.Marshal(map[string]any{"Replace": overlay})
-	must(t, errors.Join(err, os.WriteFile(filepath.Join(scratch, "overlay.json"), text, 0o600)))
-
-	build := exec.CommandContext(t.Context(), "go", "build", "-gcflags=-N -l", "-overlay", filepath.Join(scratch, "overlay.json"))
-	build.Args = append(build.Args, packages...)
-	output, err := build.CombinedOutput()
-	for line := range strings.Lines(string(output)) {
-		if match := callerError.FindStringSubmatch(line); match != nil {
-			i, _ := strconv.Atoi(match[1])
-			outcomes[i].Complaints += match[2] + "\n"
-		} else if line[0] != '#' && line[0] != '\t' {
-			t.Fatalf("the build failed outside the callers: %v\n%s", err, output)
+	caller := codegen.File{Name: "old_caller.go", Content: callerOf(old)}
+	_, complaints = typeCheck(t, append([]codegen.File{caller}, after...))
+	for _, complaint := range complaints {
+		if !strings.HasPrefix(complaint, caller.Name) {
+			t.Fatalf("the new client does not compile: %s", complaint)
 		}
 	}
-	if len(output) == 0 {
-		must(t, err)
-	}
-	return outcomes
+	return complaints
 }
 
-var callerError = regexp.MustCompile(`upgrade(\d+)\Wold_caller\.go:[\d:]+ (.*)`)
-
-func regenerate(t *testing.T, upgrade Upgrade) (before, after []codegen.File) {
+func typeCheck(t *testing.T, files []codegen.File) (pkg *types.Package, complaints []string) {
 	t.Helper()
-	var lock []byte
-	generate := func(catalog *introspect.Catalog) (sources []codegen.File) {
-		output, err := codegen.Generate(codegen.Input{Catalog: catalog, Config: codegen.Config{Package: "client", Fake: true}, Lock: lock})
-		must(t, err)
-		for _, file := range output.Files {
-			if file.Name == codegen.LockFile {
-				lock = file.Content
-			} else {
-				sources = append(sources, file)
-			}
-		}
-		return sources
-	}
-	before = generate(upgrade.Before)
-	return before, generate(upgrade.After)
-}
-
-func must(t *testing.T, err error) {
-	t.Helper()
+	imports, err := loadImports()
 	if err != nil {
 		t.Fatal(err)
 	}
+	positions := token.NewFileSet()
+	var parsed []*ast.File
+	for _, file := range files {
+		if !strings.HasSuffix(file.Name, ".go") {
+			continue
+		}
+		syntax, err := parser.ParseFile(positions, file.Name, file.Content, parser.SkipObjectResolution)
+		if err != nil {
+			t.Fatal(err)
+		}
+		parsed = append(parsed, syntax)
+	}
+	config := types.Config{Importer: imports, Error: func(err error) { complaints = append(complaints, err.Error()) }}
+	pkg, _ = config.Check("client", positions, parsed, nil)
+	return pkg, complaints
 }
+
+type importer map[string]*types.Package
+
+func (i importer) Import(path string) (*types.Package, error) { return i[path], nil }
+
+// loadImports loads every package that generated code can import.
+var loadImports = sync.OnceValues(func() (importer, error) {
+	const runtime = "github.com/mcpgen/mcpgen/runtime"
+	loaded, err := packages.Load(&packages.Config{Mode: packages.NeedName | packages.NeedTypes},
+		"context", "encoding/json", "iter", "time", runtime, runtime+"/codec", runtime+"/typed")
+	imports := importer{}
+	for _, pkg := range loaded {
+		imports[pkg.PkgPath] = pkg.Types
+	}
+	return imports, err
+})

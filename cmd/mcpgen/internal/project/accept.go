@@ -44,4 +44,19 @@ func (a Acceptance) Matches(change introspect.Change) bool {
 	return rest == "" || strings.HasPrefix(rest, ": ") || strings.HasPrefix(rest, "; ")
 }
 
+// ConcernsLearned reports whether an acceptance is about a learned output, which only a check that
+// calls the tools can match.
+func (f *Folder) ConcernsLearned(a Acceptance) bool {
+	for key := range f.Outputs {
+		tool, operation, _ := strings.Cut(key, ":")
+		for _, output := range []introspect.Change{{Name: key}, {Name: tool, Operation: operation}} {
+			output.Kind, output.What = "tool", "output"
+			if strings.HasPrefix(a.Text, output.Description()) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
 func singleSpaced(text string) string { return strings.Join(strings.Fields(text), " ") }

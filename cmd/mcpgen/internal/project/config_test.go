@@ -48,7 +48,7 @@ func TestConfigMistakesNameTheirLine(t *testing.T) {
 	for text, want := range map[string]string{
 		"fake: true\ninclde: [a]":                     `f:2: unknown key "inclde"; did you mean "include"?`,
 		"trimPrefix: a":                               `f:1: unknown key "trimPrefix"; did you mean "trim_prefix"?`,
-		"paginate:\n  t:\n    size: 3":                `f:3: unknown key "size"; the keys here are argument, items, more, next`,
+		"paginate:\n  t:\n    size: 3":                `f:3: unknown key "size"; the keys here are argument, first, items, more, next`,
 		"zzz: 1\nyyy: 2":                              `f:2: unknown key "yyy"`,
 		"include: a\ninclude: b":                      `f:2: "include" is already set on line 1`,
 		"fake: maybe":                                 "f:1: want true or false",

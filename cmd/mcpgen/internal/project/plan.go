@@ -52,6 +52,9 @@ func (f *Folder) Plan(ctx context.Context, catalog *introspect.Catalog) (*Plan, 
 	if err := checkBindings(ctx, f.Dir, sources, bindings); err != nil {
 		return nil, err
 	}
+	if err := loadBoundTypes(ctx, f.Dir, &config); err != nil {
+		return nil, err
+	}
 	files, err := f.dataFiles(catalog, sources)
 	if err != nil {
 		return nil, err

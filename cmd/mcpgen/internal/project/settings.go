@@ -35,6 +35,9 @@ func (f *Folder) settings(sources sources) (codegen.Config, codegen.Flags, error
 	if f.Config.Where("fake") == "" {
 		flags.Fake, config.Fake = f.Flags.Fake, f.Flags.Fake
 	}
+	if f.Config.Where("read_only") == "" {
+		flags.ReadOnly, config.ReadOnly = f.Flags.ReadOnly, f.Flags.ReadOnly
+	}
 	config.Package = cmp.Or(config.Package, f.Flags.Package, sources.userPackage, packageName(f.Dir))
 	flags.Package = config.Package
 

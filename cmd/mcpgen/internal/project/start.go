@@ -31,8 +31,9 @@ func (f *Folder) StartConfig(ctx context.Context, server *Server, flags codegen.
 		Include    []string `yaml:"include,omitempty,flow"`
 		Exclude    []string `yaml:"exclude,omitempty,flow"`
 		TrimPrefix string   `yaml:"trim_prefix,omitempty"`
+		ReadOnly   bool     `yaml:"read_only,omitempty"`
 		Fake       bool     `yaml:"fake,omitempty"`
-	}{server, flags.Package, flags.Include, flags.Exclude, flags.TrimPrefix, flags.Fake})
+	}{server, flags.Package, flags.Include, flags.Exclude, flags.TrimPrefix, flags.ReadOnly, flags.Fake})
 	if err != nil {
 		return err
 	}

@@ -1,0 +1,170 @@
+package judge
+
+import (
+	"slices"
+	"strings"
+
+	"github.com/mcpgen/mcpgen/cmd/mcpgen/internal/goapi"
+	"github.com/mcpgen/mcpgen/codegen"
+	"github.com/mcpgen/mcpgen/internal/drift"
+	"github.com/mcpgen/mcpgen/internal/drift/listing"
+	"github.com/mcpgen/mcpgen/introspect"
+)
+
+// An entry is a tool, prompt, resource or template.
+type entry struct{ kind, name string }
+
+// A client is a generated package, as far as its callers can see it.
+type client struct {
+	api     goapi.API
+	methods []codegen.Method
+	// methodsOf holds an entry's method, and those of its operations.
+	methodsOf map[entry][]codegen.Method
+	// sent holds the types of which arguments are made, and decoded those that results are decoded into.
+	sent, decoded map[string]bool
+}
+
+func generate(in codegen.Input, catalog *introspect.Catalog) (*client, error) {
+	in.Catalog = catalog
+	output, err := codegen.Generate(in)
+	if err != nil {
+		return nil, err
+	}
+	api, err := goapi.Read(output.Files)
+	if err != nil {
+		return nil, err
+	}
+	c := &client{api: api, methods: output.Methods, methodsOf: map[entry][]codegen.Method{}}
+	c.sent, c.decoded = map[string]bool{}, map[string]bool{}
+	for _, method := range c.methods {
+		key := entry{method.Kind, method.Name}
+		c.methodsOf[key] = append(c.methodsOf[key], method)
+		params, result := c.typesOf(method)
+		api.Walk(params, c.sent, func(string, []string) {})
+		api.Walk(result, c.decoded, func(string, []string) {})
+	}
+	return c, nil
+}
+
+// typesOf returns the generated types that a method takes and returns, where it has them.
+func (c *client) typesOf(method codegen.Method) (params, result string) {
+	types := append(c.api.TypesIn(method.Go), "", "")
+	return types[0], types[1]
+}
+
+// placesOf follows a finding's path through the client. It returns the place that the path names, and
+// the place that holds it. Both are empty under a type that the user has bound.
+func (c *client) placesOf(f listing.Change) (holder, place goapi.Place) {
+	var roots []string
+	members, isInput := f.Members, f.Members[0] == drift.InputRoot
+	for _, method := range c.methodsOf[entry{f.Kind, f.Name}] {
+		params, result := c.typesOf(method)
+		if isInput {
+			roots = append(roots, params)
+		} else {
+			roots = append(roots, result)
+		}
+	}
+	if isInput {
+		members = members[1:] // the arguments are the Params type itself, and the output a member of Result
+	}
+	place = c.api.PlaceOf(roots...)
+	for _, member := range members {
+		holder, place = place, c.api.Member(place, member)
+	}
+	return holder, place
+}
+
+// subjectsOf lists the parts of the client that a finding is about.
+func (c *client) subjectsOf(f listing.Change) []subject {
+	var subjects []subject
+	if f.Path == "" {
+		for _, method := range c.methodsOf[entry{f.Kind, f.Name}] {
+			subjects = append(subjects, subject{name: method.Go})
+		}
+	}
+	if f.Members == nil {
+		return subjects
+	}
+	holder, place := c.placesOf(f)
+	for _, name := range holder.Types {
+		subjects = append(subjects, subject{name: name, member: f.Members[len(f.Members)-1], isMember: true})
+	}
+	for _, name := range place.Types {
+		subjects = append(subjects, subject{name: name})
+	}
+	return subjects
+}
+
+// movesValues reports whether a value of a result comes to be decoded elsewhere than before: into
+// another variant of a union, or no longer into Extra.
+func (c *client) movesValues(f listing.Change) bool {
+	if !f.Shifts || f.Members == nil {
+		return false
+	}
+	holder, place := c.placesOf(f)
+	if f.Class == drift.Additive { // a member was added
+		return slices.ContainsFunc(holder.Types, func(name string) bool { return c.decoded[name] && c.api[name].Extra != "" })
+	}
+	// An input's union counts if a result shares its type.
+	return slices.ContainsFunc(place.Types, func(name string) bool {
+		fields := c.api[name].Fields
+		hasVariants := len(fields) > 1 && !c.api[fields[0]].IsMember
+		return c.decoded[name] && hasVariants
+	})
+}
+
+// describe makes a change of each loss that no finding explains, at the place of its subject.
+func (c *client) describe(losses []loss, found []listing.Change) []introspect.Change {
+	if len(losses) == 0 {
+		return nil
+	}
+	places := c.locate(found)
+	var changes []introspect.Change
+	for _, l := range losses {
+		change, ok := places[l.subject.name]
+		switch {
+		case !ok:
+			change = introspect.Change{Kind: "Go name", Name: l.Name, What: l.What}
+		case l.Gone && change.Path == "" && l.Name == l.subject.name:
+			change.What = listing.Removed
+		default:
+			change.What = l.String()
+		}
+		if ok && l.IsMember {
+			change.Path = strings.TrimPrefix(change.Path+"."+drift.Step(l.Member), ".")
+		}
+		change.Class = introspect.Breaking
+		changes = append(changes, change)
+	}
+	return changes
+}
+
+// locate gives a place in the catalogue for each method and type. For a type that several entries
+// share, it prefers an entry that has changed.
+func (c *client) locate(found []listing.Change) map[string]introspect.Change {
+	var methods []codegen.Method
+	for _, f := range slices.CompactFunc(slices.Clone(found), func(a, b listing.Change) bool { return a.Name == b.Name }) {
+		methods = append(methods, c.methodsOf[entry{f.Kind, f.Name}]...)
+	}
+	places, seen := map[string]introspect.Change{}, map[string]bool{}
+	for _, method := range append(methods, c.methods...) {
+		at := introspect.Change{Kind: method.Kind, Name: method.Name, Operation: method.Operation}
+		places[method.Go] = at
+		params, result := c.typesOf(method)
+		for i, root := range []string{params, result} {
+			c.api.Walk(root, seen, func(name string, members []string) {
+				var steps []string
+				if i == 0 {
+					steps = append(steps, drift.InputRoot)
+				}
+				for _, member := range members {
+					steps = append(steps, drift.Step(member))
+				}
+				at.Path = strings.Join(steps, ".")
+				places[name] = at
+			})
+		}
+	}
+	return places
+}
