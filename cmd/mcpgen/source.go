@@ -31,7 +31,6 @@ var errNoSource = errors.New("no server was given; add --url URL, --mcp-config F
 type source struct {
 	con   *console
 	flags *pflag.FlagSet
-	auth  authFlags
 
 	// typed is the server as the flags give it.
 	typed project.Server
