@@ -43,9 +43,6 @@ type Output struct {
 	Methods []Method
 	// These count the methods generated for each.
 	Resources, ResourceTemplates, Prompts int
-	// RemovedResources lists the methods of c.Resources that the previous run
-	// generated and this one does not.
-	RemovedResources []string
 }
 
 // A File is one file of the package.

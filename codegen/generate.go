@@ -50,7 +50,8 @@ func Generate(in Input) (*Output, error) {
 	if err != nil {
 		return nil, err
 	}
-	g.summarise(pkg, locked)
+	g.out.summarise(pkg)
+	locked.Flags = in.Flags
 	lockFile, err := locked.Marshal()
 	if err != nil {
 		return nil, err

@@ -118,18 +118,11 @@ func TestSettingsOutrankTheLock(t *testing.T) {
 	}
 }
 
-func TestLockRemembersFlagsAndResources(t *testing.T) {
+func TestLockRemembersFlags(t *testing.T) {
 	catalog, flags := shopCatalog(t), codegen.Flags{Package: "client", Include: []string{"shop_*"}, Fake: true}
 	lock := contentOf(mustGenerate(t, codegen.Input{Catalog: catalog, Flags: flags}), codegen.LockFile)
 	if got, err := codegen.ReadFlags(lock); err != nil || !cmp.Equal(got, flags) {
 		t.Errorf("got %+v, %v", got, err)
-	}
-	catalog.Resources = catalog.Resources[:1]
-	for _, want := range [][]string{{"Terms"}, nil} {
-		out := mustGenerate(t, codegen.Input{Catalog: catalog, Lock: lock})
-		if lock = contentOf(out, codegen.LockFile); !slices.Equal(out.RemovedResources, want) {
-			t.Errorf("removed %v, want %v", out.RemovedResources, want)
-		}
 	}
 }
 

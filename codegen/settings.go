@@ -108,12 +108,6 @@ func matchAny(globs []*glob, text string) (matched bool) {
 	return matched
 }
 
-// Includes reports whether Include and Exclude keep a tool.
-func (c Config) Includes(tool string) bool {
-	c.ReadOnly = false
-	return c.Keeps(runtime.Tool{Name: tool})
-}
-
 // Keeps reports whether Include, Exclude and ReadOnly keep a tool.
 func (c Config) Keeps(tool runtime.Tool) bool {
 	// A bad pattern matches nothing.

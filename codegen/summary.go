@@ -2,25 +2,14 @@ package codegen
 
 import (
 	"cmp"
-	"slices"
 
-	"github.com/mcpgen/mcpgen/codegen/internal/lock"
 	"github.com/mcpgen/mcpgen/codegen/internal/model"
 )
 
-// summarise notes what was generated, in the output and for the next run.
-func (g *generator) summarise(pkg *model.Package, locked *lock.Lock) {
-	for _, t := range pkg.Tools {
-		g.out.Tools = append(g.out.Tools, summariseTool(t))
-	}
-	g.out.Methods = listMethods(pkg)
-	current := slices.Sorted(slices.Values(each(pkg.Resources, func(m *model.Method) string { return m.Name })))
-	for _, name := range locked.Resources {
-		if _, found := slices.BinarySearch(current, name); !found {
-			g.out.RemovedResources = append(g.out.RemovedResources, name)
-		}
-	}
-	locked.Resources, locked.Flags = current, g.Flags
+// summarise says what was generated.
+func (out *Output) summarise(pkg *model.Package) {
+	out.Tools = each(pkg.Tools, summariseTool)
+	out.Methods = listMethods(pkg)
 }
 
 func summariseTool(t *model.Tool) Tool {

@@ -25,8 +25,6 @@ type Lock struct {
 	// Names holds, for each scope, the Go name given to each key. A key stays
 	// after its subject is gone, so that its name goes to nothing else.
 	Names map[string]map[string]string `json:"names"`
-	// Resources lists the resource methods that the run generated.
-	Resources []string `json:"resources,omitempty"`
 }
 
 // Flags are the settings of the run that wrote the lock.
