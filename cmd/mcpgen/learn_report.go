@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"encoding/json"
 	"fmt"
 	"maps"
@@ -82,20 +81,33 @@ func (c *learnCommand) printTable(outcomes []explore.Outcome) {
 	}
 }
 
-// unlockers returns the few --set flags that would let the most skipped tools be called.
+// unlockers returns the few --set flags that the most skipped tools need. Each tool counts for its
+// commonest missing argument alone, as replies may then supply the rest.
 func unlockers(outcomes []explore.Outcome) string {
 	const few = 3
-	tools := map[string]int{} // by the flags that they need
-	for _, outcome := range outcomes {
-		if outcome.Status == explore.Skipped && !outcome.Declared && outcome.Missing != nil {
-			tools["--set "+strings.Join(outcome.Missing, "=… --set ")+"=…"]++
-		}
-	}
-	flags := slices.Sorted(maps.Keys(tools))
-	slices.SortStableFunc(flags, func(a, b string) int { return cmp.Compare(tools[b], tools[a]) })
+	skipped := slices.DeleteFunc(slices.Clone(outcomes), func(o explore.Outcome) bool {
+		return o.Status != explore.Skipped || o.Declared
+	})
 	var hints []string
-	for _, flag := range flags[:min(len(flags), few)] {
-		hints = append(hints, fmt.Sprintf("%s (%s)", plaintext.Line(flag), count(tools[flag], "tool")))
+	for len(hints) < few {
+		needs := map[string]int{}
+		for _, outcome := range skipped {
+			for _, name := range outcome.Missing {
+				needs[name]++
+			}
+		}
+		if len(needs) == 0 {
+			break
+		}
+		worth := func(name string) int {
+			if explore.IsGeneric(name) {
+				return 1 // one id suits one tool
+			}
+			return needs[name]
+		}
+		best := slices.MaxFunc(slices.Sorted(maps.Keys(needs)), func(a, b string) int { return worth(a) - worth(b) })
+		hints = append(hints, fmt.Sprintf("--set %s=… (%s)", plaintext.Line(best), count(needs[best], "tool")))
+		skipped = slices.DeleteFunc(skipped, func(o explore.Outcome) bool { return slices.Contains(o.Missing, best) })
 	}
 	return strings.Join(hints, ", ")
 }

@@ -16,6 +16,8 @@ type use struct {
 	outer []string // the noun of the enclosing object
 	// listing marks the whole reply of a tool that lists. An object there is a page of the noun.
 	listing bool
+	// isItem marks the items of an array, or the values of a map.
+	isItem bool
 }
 
 func rootUse(tool string) use {
@@ -26,7 +28,7 @@ func (u use) child(member string) use {
 	return use{noun: words.MemberNoun(member, u.noun), outer: u.noun}
 }
 
-func (u use) item() use { return use{noun: u.noun, outer: u.outer} }
+func (u use) item() use { return use{noun: u.noun, outer: u.outer, isItem: true} }
 
 // head returns the word that says most about the objects.
 func (u use) head() string {
@@ -78,8 +80,9 @@ func (o *Outputs) survey() []*record {
 	return records
 }
 
-// nameRecords moves each record that has several uses under the file's $defs. The most used choose
-// first, and a name once given stays. toolWords counts the words in the server's tool names.
+// nameRecords moves each record that has several uses under the file's $defs. So it does with the
+// items of a list, if their plain name is free: Comment reads better than GetCommentsItem. The most
+// used choose first, and a name once given stays. toolWords counts the words in the server's tool names.
 func (o *Outputs) nameRecords(toolWords map[string]int) {
 	taken := map[string]bool{}
 	for name := range o.defs {
@@ -93,10 +96,16 @@ func (o *Outputs) nameRecords(toolWords map[string]int) {
 	records := o.survey()
 	slices.SortStableFunc(records, func(a, b *record) int { return cmp.Compare(len(b.uses), len(a.uses)) })
 	for _, r := range records {
-		if r.name != "" || len(r.uses) < 2 {
+		if r.name != "" {
 			continue
 		}
-		r.name = firstFree(candidateNames(r, toolWords), taken)
+		names := candidateNames(r, toolWords)
+		only := r.uses[0]
+		isNameableItem := only.isItem && len(only.noun) > 0 && r.isShareable() && !taken[names[0]]
+		if len(r.uses) == 1 && !isNameableItem {
+			continue
+		}
+		r.name = firstFree(names, taken)
 		taken[r.name] = true
 		o.defs[r.name] = &node{types: []string{"object"}, record: r}
 	}
@@ -134,8 +143,11 @@ func candidateNames(r *record, toolWords map[string]int) []string {
 	playsRoles := len(heads) > 1 && len(outer) > 0 && !slices.ContainsFunc(r.uses, isElsewhere)
 
 	var names []string
+	if r.members["login"] != nil && len(heads) > 1 && words.People[heads[0]] {
+		names = append(names, "User") // whatever its roles
+	}
 	for _, head := range heads {
-		if playsRoles && toolWords[head] == 0 && !words.People[head] {
+		if playsRoles && !words.People[head] {
 			names = append(names, typeName(strings.Join(outer, " "), head))
 		}
 		names = append(names, typeName(usualQualifier(voters[head]), head))

@@ -24,7 +24,7 @@ var trackerReplies = map[string][]string{
 
 func TestSharedRecordsGetNames(t *testing.T) {
 	o := teach(t, NewOutputs(), trackerReplies)
-	if got, want := sortedKeys(o.defs), []string{"Issue", "PullRequest", "User"}; !slices.Equal(got, want) {
+	if got, want := sortedKeys(o.defs), []string{"Issue", "Label", "PullRequest", "Team", "User"}; !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 	want := `{"$defs":{"PullRequest":{"properties":{"author":{"$ref":"#/$defs/User"},"draft":{"type":"boolean"},` +

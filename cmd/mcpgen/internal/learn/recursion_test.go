@@ -28,7 +28,7 @@ func TestRecursion(t *testing.T) {
 		{"two pages of different things",
 			`{"total":1,"nodes":[{"id":1,"title":"a","labels":{"total":1,"nodes":[{"id":2,"color":"b"}]}}]}`,
 			". object; .nodes array; .nodes[] object; .nodes[].id integer; .nodes[].labels object; " +
-				".nodes[].labels.nodes array; .nodes[].labels.nodes[] object; .nodes[].labels.nodes[].color string; " +
+				".nodes[].labels.nodes array; .nodes[].labels.nodes[] Label; .nodes[].labels.nodes[].color string; " +
 				".nodes[].labels.nodes[].id integer; .nodes[].labels.total integer; .nodes[].title string; .total integer"},
 	})
 }

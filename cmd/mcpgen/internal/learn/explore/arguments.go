@@ -130,16 +130,19 @@ func (e *Explorer) choicesFor(r *run, p parameter) []choice {
 			choices = append(choices, choice{value: value, score: fromUser})
 		}
 	}
-	if choices != nil {
+	// One id cannot suit every tool, so those that refuse it go on to harvested ones.
+	hasOnlyFailed := len(r.attempts) > 0 && r.count(Failed) == len(r.attempts)
+	if choices != nil && (!IsGeneric(p.name) || !hasOnlyFailed) {
 		return choices
 	}
+	choices = nil
 	switch {
 	case r.OnlySet && !p.required:
 		return []choice{{score: fromUser}}
 	case r.OnlySet && !p.isObject():
 		return nil
 	case !p.required:
-		return e.optionalChoices(r, p)
+		return e.optionalChoices(r, p, hasOnlyFailed)
 	}
 	for _, value := range p.offered {
 		// An example may name something that this server does not have, so a harvested value can beat it.
@@ -157,13 +160,12 @@ func (e *Explorer) choicesFor(r *run, p parameter) []choice {
 // optionalChoices leaves an argument out, with two exceptions. A filter that can be "all" shows
 // more kinds of row. And a tool that has only failed may need an id that its schema calls optional,
 // as the operations of one tool often do.
-func (e *Explorer) optionalChoices(r *run, p parameter) []choice {
+func (e *Explorer) optionalChoices(r *run, p parameter, hasOnlyFailed bool) []choice {
 	choices := []choice{{score: fromUser}}
 	if slices.Contains(p.enum, any("all")) && r.count(Failed) == 0 {
 		return []choice{{value: p.wrap("all"), score: fromUser}}
 	}
 	namesItem := attributes[words.Last(words.Stems(p.name))] != nil && !isPageNumber(p.name)
-	hasOnlyFailed := len(r.attempts) > 0 && r.count(Failed) == len(r.attempts)
 	if namesItem && hasOnlyFailed && len(p.enum) == 0 {
 		choices = append(choices, e.harvest.choices(r, p)...)
 	}

@@ -40,6 +40,9 @@ var (
 	synonyms = map[string][]string{"ref": {"sha", "defaultbranch"}, "branch": {"defaultbranch"}, "filepath": {"path"}}
 )
 
+// IsGeneric reports whether an argument's name, such as id, means another thing in each tool.
+func IsGeneric(name string) bool { return attributes[words.Fold(name)] != nil }
+
 func wishOf(p parameter) wish {
 	stems := words.Stems(p.name)
 	name, last := strings.Join(stems, ""), words.Last(stems)
@@ -115,11 +118,15 @@ func (h *harvest) choices(r *run, p parameter) []choice {
 			offer(it, own+member, score-0.4*float64(rank))
 		}
 	}
-	// What a tool called "search" returns has no noun, and is still what "fetch" takes.
+	// What a tool called "search" returns has no noun, and is still what "fetch" takes. And a bare
+	// id may be that of any row, under a noun that we do not connect with the tool.
 	for _, member := range w.members[:min(len(w.members), 2)] {
 		for _, it := range h.byMember[member] {
-			if len(it.noun) == 0 || (w.subject == nil && it.depth <= 1) {
-				offer(it, member, 0)
+			switch {
+			case len(it.noun) == 0:
+				offer(it, member, 2)
+			case w.subject == nil && it.depth <= 1:
+				offer(it, member, 0.5)
 			}
 		}
 	}
@@ -151,13 +158,12 @@ func (r *run) relevance(it *item, p parameter) float64 {
 	score := 1.5*share(it.noun, r.words) + 1.5*share(it.noun, p.description)
 	score += 0.5*share(it.source.words, r.words) - 0.3*float64(it.depth)
 	returned := words.Last(r.noun)
-	isBare := attributes[words.Fold(p.name)] != nil
 	switch isReturned := returned != "" && mentions([]string{words.Last(it.noun)}, returned); {
 	case isReturned && r.lists:
 		score -= 2
 	case isReturned:
 		score++
-	case !r.lists && isBare && mentions(p.description, returned):
+	case !r.lists && IsGeneric(p.name) && mentions(p.description, returned):
 		score -= 3 // "id of the hook" in repo_get_hook is no repo's id
 	case it.filled[returned]:
 		score++

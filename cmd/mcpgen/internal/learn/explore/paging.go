@@ -76,6 +76,12 @@ func (r *run) guessPaging() parameter {
 	for _, sample := range r.Samples {
 		flatten(sample.Reply, "", members)
 	}
+	// One record with a list in it, such as an issue with its labels, is no page.
+	for _, name := range []string{"id", "uuid", "key", "number", "title"} {
+		if members[name] != nil {
+			return parameter{}
+		}
+	}
 	var lists []string
 	paging := codegen.Pagination{Tool: r.Key}
 	for _, path := range slices.Sorted(maps.Keys(members)) {

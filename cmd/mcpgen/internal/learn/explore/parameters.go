@@ -21,9 +21,9 @@ type parameter struct {
 	isList bool
 	enum   []any
 	// offered holds the values that its schema names: const, default, examples and enum.
-	offered     []any
-	minimum     json.Number
-	description []string // the words, in the singular
+	offered          []any
+	minimum, maximum json.Number
+	description      []string // the words, in the singular
 }
 
 func parametersOf(tool runtime.Tool) []parameter {
@@ -85,6 +85,8 @@ func newParameter(member schema.Member, within []string) parameter {
 
 	minimum, _ := member.Schema.Keyword("minimum")
 	p.minimum, _ = minimum.(json.Number)
+	maximum, _ := member.Schema.Keyword("maximum")
+	p.maximum, _ = maximum.(json.Number)
 	description, _ := member.Schema.Keyword("description")
 	text, _ := description.(string)
 	p.description = words.Stems(text)
@@ -150,7 +152,11 @@ func (p parameter) neutral() (any, bool) {
 		return nil, false
 	case sizeWords.HasAny(name):
 		least, _ := p.minimum.Int64()
-		return json.Number(strconv.FormatInt(max(least, 10), 10)), true
+		size := max(least, 10)
+		if most, err := p.maximum.Int64(); err == nil {
+			size = min(size, most)
+		}
+		return json.Number(strconv.FormatInt(size, 10)), true
 	case !isPageNumber(p.name) && !isOffset(p.name):
 		return nil, false
 	case p.minimum != "":
