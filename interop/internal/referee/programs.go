@@ -27,6 +27,7 @@ const (
 	FastMCP      Program = "fastmcp"
 	Python       Program = "python" // can import fastmcp and mcp
 	Nginx        Program = "nginx"
+	Gitea        Program = "gitea"
 )
 
 //go:embed assets
@@ -55,10 +56,12 @@ var (
 	}, goInstall}
 	pythonKit = kit{"python", []string{"python=3.12", "fastmcp=3.1.0", "mcp=1.28.1"}, condaInstall}
 	nginxKit  = kit{"nginx", []string{"nginx=1.31.1"}, condaInstall}
+	giteaKit  = kit{"gitea", []string{"gitea=1.25.5"}, condaInstall}
 )
 
 func npmInstall(dir string, pins []string) error {
-	_, err := output(dir, nil, slices.Concat([]string{"npm", "install", "--prefix", dir, "--save-exact", "--no-audit", "--no-fund"}, pins)...)
+	install := []string{"npm", "install", "--prefix", dir, "--save-exact", "--no-audit", "--no-fund"}
+	_, err := output(dir, nil, slices.Concat(install, pins)...)
 	return err
 }
 
@@ -71,7 +74,10 @@ func condaInstall(dir string, pins []string) error {
 	if _, err := exec.LookPath("micromamba"); err != nil {
 		return fmt.Errorf("%w: installing %v needs micromamba on PATH", ErrUnavailable, pins)
 	}
-	create := []string{"micromamba", "create", "--yes", "--quiet", "--prefix", filepath.Join(dir, "env"), "--override-channels", "--channel", "conda-forge"}
+	create := []string{
+		"micromamba", "create", "--yes", "--quiet", "--prefix", filepath.Join(dir, "env"),
+		"--override-channels", "--channel", "conda-forge",
+	}
 	_, err := output(dir, nil, slices.Concat(create, pins)...)
 	return err
 }
@@ -133,6 +139,9 @@ func (p Program) launcher() ([]string, error) {
 			return []string{path}, nil
 		}
 		path, err := nginxKit.path("env/sbin/nginx")
+		return []string{path}, err
+	case Gitea:
+		path, err := giteaKit.path("env/bin/gitea")
 		return []string{path}, err
 	case Node:
 		preload, err := asset("loopback.cjs")

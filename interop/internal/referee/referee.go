@@ -133,7 +133,8 @@ func output(dir string, env []string, argv ...string) (string, error) {
 	cmd.Env = append(cmd.Environ(), env...)
 	cmd.Stdout, cmd.Stderr = &stdout, &stderr
 	if err := cmd.Run(); err != nil {
-		return stdout.String(), fmt.Errorf("%s: %w\n%s%s", strings.Join(argv[:min(len(argv), 8)], " "), err, &stdout, &stderr)
+		command := strings.Join(argv[:min(len(argv), 8)], " ")
+		return stdout.String(), fmt.Errorf("%s: %w\n%s%s", command, err, &stdout, &stderr)
 	}
 	return stdout.String(), nil
 }

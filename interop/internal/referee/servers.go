@@ -27,7 +27,8 @@ func serveEverything(tb testing.TB, transport string) *Server {
 // clients of that URL share one child, and their replies to its requests are lost.
 func WebSocket(tb testing.TB, stdio []string) string {
 	tb.Helper()
-	argv := Command(tb, Supergateway, "--stdio", ShellLine(stdio), "--outputTransport", "ws", "--messagePath", "/message", "--logLevel", "none", "--port")
+	argv := Command(tb, Supergateway, "--stdio", ShellLine(stdio),
+		"--outputTransport", "ws", "--messagePath", "/message", "--logLevel", "none", "--port")
 	return "ws://" + Serve(tb, func(port string) []string { return append(argv, port) }).Addr + "/message"
 }
 
@@ -36,7 +37,8 @@ func WebSocket(tb testing.TB, stdio []string) string {
 func GoServerHTTP(tb testing.TB, flags ...string) string {
 	tb.Helper()
 	argv := Command(tb, GoServer, flags...)
-	return "http://" + Serve(tb, func(port string) []string { return append(argv, "-http", "127.0.0.1:"+port) }).Addr + "/mcp"
+	server := Serve(tb, func(port string) []string { return append(argv, "-http", "127.0.0.1:"+port) })
+	return "http://" + server.Addr + "/mcp"
 }
 
 // FastMCPStdio returns the command line of the pantry server, assets/pantry.py.
