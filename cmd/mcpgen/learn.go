@@ -207,6 +207,10 @@ func (c *learnCommand) exports() goapi.API {
 }
 
 func (c *learnCommand) printGoChanges(losses []goapi.Loss) {
+	// These go only with a change to their type, which has its own line.
+	losses = slices.DeleteFunc(losses, func(loss goapi.Loss) bool {
+		return strings.HasSuffix(loss.Name, ".MarshalJSON") || strings.HasSuffix(loss.Name, ".UnmarshalJSON")
+	})
 	if len(losses) == 0 {
 		return
 	}

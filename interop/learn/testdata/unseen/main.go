@@ -10,6 +10,7 @@ import (
 	"os"
 	"reflect"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/mcpgen/mcpgen/runtime"
@@ -62,7 +63,7 @@ func arguments(owner, repo string) []map[string]any {
 	for i, index := range []int{1, 2, 3, 4, 61, 1} {
 		values := map[string]any{
 			"owner": owner, "repo": repo, "org": owner + "-org", "username": owner, "user": owner, "collaborator": owner,
-			"index": index, "id": 1 + i%2, "sha": "main", "ref": "main", "branch": "fix", "base": "main", "head": "fix",
+			"index": index, "id": []int{1, 2, 60, 65}[i%4], "sha": "main", "ref": "main", "branch": "fix", "base": "main", "head": "fix",
 			"tag": "v1.0.0", "filepath": "README.md", "pageName": "Home", "q": "parts",
 			"name": []string{"Go", "MIT", "Advanced", "main"}[i%4], "page": 1 + i%2,
 			"state": []string{"all", "closed"}[i/2%2],
@@ -81,7 +82,9 @@ func fill(params reflect.Value, values map[string]any) string {
 		name, options, _ := strings.Cut(field.Tag.Get("json"), ",")
 		if given, has := values[name]; has && (options == "" || name == "page" || name == "state") {
 			text, _ := json.Marshal(given)
-			_ = json.Unmarshal(text, value.Addr().Interface())
+			if json.Unmarshal(text, value.Addr().Interface()) != nil {
+				_ = json.Unmarshal([]byte(strconv.Quote(string(text))), value.Addr().Interface()) // some ids are strings
+			}
 		}
 	}
 	text, _ := json.Marshal(params.Interface())
@@ -92,6 +95,10 @@ func (r *report) call(name string, method, params reflect.Value) {
 	results := method.Call([]reflect.Value{reflect.ValueOf(context.Background()), params})
 	err, _ := results[1].Interface().(error)
 	if _, refused := errors.AsType[*runtime.ToolError](err); refused {
+		return
+	}
+	// Gitea sends no body for the id of a comment that is an event, and an error is then right.
+	if failure, ok := errors.AsType[*runtime.DecodeError](err); ok && failure.Result.Text() == "" {
 		return
 	}
 	if err != nil {
