@@ -11,9 +11,9 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"github.com/mcpgen/mcpgen/cmd/mcpgen/internal/goapi"
 	"github.com/mcpgen/mcpgen/cmd/mcpgen/internal/learn"
 	"github.com/mcpgen/mcpgen/cmd/mcpgen/internal/project"
-	"github.com/mcpgen/mcpgen/internal/goapi"
 	"github.com/mcpgen/mcpgen/introspect"
 )
 
@@ -216,11 +216,7 @@ func (c *learnCommand) printGoChanges(losses []goapi.Loss) {
 	}
 	c.con.printf("This changed %s, so code that uses the client may need an edit:", count(len(losses), "Go name"))
 	for _, loss := range losses {
-		if loss.Now == "" {
-			c.con.printf("  %s: removed", loss.Name)
-		} else {
-			c.con.printf("  %s: type changed from %s to %s", loss.Name, loss.Was, loss.Now)
-		}
+		c.con.printf("  %s", loss)
 	}
 }
 

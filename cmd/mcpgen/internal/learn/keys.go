@@ -193,11 +193,19 @@ func groupByKind(members map[string][]any) []keyGroup {
 // dataKeys returns the keys of objects that must not be stored in r. The objects lie under the
 // member called parent, and members holds their values by key.
 func (j *keyJudge) dataKeys(r *record, parent string, objects []object, members map[string][]any) map[string]bool {
+	unknown := map[string]bool{}
+	for key := range members {
+		if r.members[key] == nil {
+			unknown[key] = true
+		}
+	}
+	wasMap := len(r.members) == 0 && r.extra != nil
+	if len(unknown) == 0 || len(members) > maxMembers || wasMap {
+		return unknown
+	}
 	groups := groupByKind(members)
-	isUniform := len(groups) == 1
-	isMap := len(members) > maxMembers
-	if len(r.members) == 0 {
-		isMap = isMap || r.extra != nil || (isUniform && j.isMap(groups[0], parent, objects, members))
+	if len(r.members) == 0 && len(groups) == 1 && j.isMap(groups[0], parent, objects, members) {
+		return unknown
 	}
 
 	// In a wide record, or one that every row repeats, a key that equals some string is an accident.
@@ -212,8 +220,8 @@ func (j *keyJudge) dataKeys(r *record, parent string, objects []object, members 
 		joinsExtra := r.extra != nil && r.extra.isKindOf(g.kind)
 		for _, key := range g.keys {
 			switch {
-			case r.members[key] != nil:
-			case isMap, hasDataForm(key), j.isIdentity(key), isEcho(key):
+			case !unknown[key]:
+			case hasDataForm(key), j.isIdentity(key), isEcho(key):
 				data[key] = true
 			case joinsExtra, amongData:
 				isInEveryRow := len(objects) > 1 && len(members[key]) == len(objects)

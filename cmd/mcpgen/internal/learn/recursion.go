@@ -62,7 +62,10 @@ func (in *inference) findRecursive(r *record, objects []object, member string, r
 	children := map[string][]object{}
 	for _, o := range objects {
 		for name, value := range o {
-			if inner := appendObjects(children[name], value); inner != nil && !recursive[name] {
+			if recursive[name] || r.members[name].innermost() != nil {
+				continue
+			}
+			if inner := appendObjects(children[name], value); inner != nil {
 				children[name] = inner
 			}
 		}
@@ -72,11 +75,11 @@ func (in *inference) findRecursive(r *record, objects []object, member string, r
 	}
 	outer, found := in.draft(objects, member), false
 	for _, name := range sortedKeys(children) {
-		if r.members[name].innermost() != nil {
-			continue
-		}
 		inner := in.draft(children[name], name)
-		holdsRecursive := slices.ContainsFunc(sortedKeys(recursive), func(key string) bool { return inner.members[key] != nil })
+		holdsRecursive := false
+		for key := range recursive {
+			holdsRecursive = holdsRecursive || inner.members[key] != nil
+		}
 		if (holdsRecursive || leadsOn(name, inner)) && repeats(outer, name, inner) {
 			recursive[name], found = true, true
 		}
