@@ -85,6 +85,16 @@ func (s *Scanner) Word(word string) bool {
 	return true
 }
 
+// MarkAndWord consumes a punctuation mark and then word, if both stand at the cursor.
+func (s *Scanner) MarkAndWord(mark byte, word string) bool {
+	end := s.Pos + 1 + len(word)
+	if end > len(s.Data) || s.Data[s.Pos] != mark || string(s.Data[s.Pos+1:end]) != word {
+		return false
+	}
+	s.Pos = end
+	return true
+}
+
 // Open enters the object or array whose first byte [Scanner.Peek] has returned, and reports
 // whether it has a first entry. End is its closing byte. Like More, it leaves the cursor at the entry.
 func (s *Scanner) Open(end byte) bool {
@@ -98,6 +108,10 @@ func (s *Scanner) Open(end byte) bool {
 
 // More reports whether another entry follows, and otherwise leaves the object or array.
 func (s *Scanner) More(end byte) bool {
+	if byteAt(s.Data, s.Pos) == ',' && byteAt(s.Data, s.Pos+1) > ' ' {
+		s.Pos++
+		return s.Err == nil
+	}
 	switch s.Peek() {
 	case ',':
 		s.Pos = SkipSpace(s.Data, s.Pos+1)

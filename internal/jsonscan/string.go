@@ -40,6 +40,27 @@ func (s *Scanner) Text(buffer *[]byte) []byte {
 	return *buffer
 }
 
+// PlainText reads the string at the cursor if it is plain ASCII. Otherwise it returns nil and stays
+// where it is, as it also may near the end of the input.
+func (s *Scanner) PlainText() []byte {
+	data, start := s.Data, s.Pos+1
+	if byteAt(data, s.Pos) != '"' {
+		return nil
+	}
+	for i := start; i+wordSize <= len(data); i += wordSize {
+		w := load(data, i)
+		if stop := firstSpecial(w) | w&tops; stop != 0 {
+			end := i + first(stop)
+			if data[end] != '"' {
+				break
+			}
+			s.Pos = end + 1
+			return data[start:end]
+		}
+	}
+	return nil
+}
+
 // AppendText appends to dst the text of a JSON string, as [Scanner.Text] gives it.
 // For any other kind of value it appends nothing.
 func AppendText(dst, quoted []byte) []byte {

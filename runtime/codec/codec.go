@@ -39,17 +39,11 @@ func Unmarshal(data []byte, v any) error {
 	if pointer.Kind() != reflect.Pointer || pointer.IsNil() {
 		return &json.InvalidUnmarshalError{Type: reflect.TypeOf(v)}
 	}
-	s := SlotOf(v)
-	switch v.(type) {
-	case *any, *map[string]any:
-		// encoding/json would add to a value that is already there.
-		if pointer.Elem().IsNil() {
-			return decodeSlot(data, s)
-		}
-	case json.Unmarshaler:
-		if s.plan.generated {
-			return Decode(data, v)
-		}
+	if _, decodesItself := v.(json.Unmarshaler); decodesItself && SlotOf(v).plan.generated {
+		return Decode(data, v)
+	}
+	if imitate(data, pointer.Elem()) {
+		return nil
 	}
 	return unmarshalForeign(data, v)
 }

@@ -2,7 +2,6 @@ package codec
 
 import (
 	"reflect"
-	"strings"
 	"sync"
 
 	"github.com/mcpgen/mcpgen/internal/jsonscan"
@@ -15,15 +14,18 @@ type decoder struct {
 	jsonscan.Scanner
 	depth int
 
-	problems []Problem
-	omitted  int // problems beyond maxProblems
-	trial    trial
+	problems  []Problem
+	omitted   int // problems beyond maxProblems
+	trial     trial
+	imitating bool // see imitate
 	// strayed says that a member had no field of its own, or that a type of the user's read a value.
 	strayed bool
 
-	arena       strings.Builder // short strings share allocations
-	scratch     []byte          // the last string that had escapes
-	guessedList bool            // see expectItems
+	arena       []byte // short strings share allocations
+	arenaUsed   int
+	scratch     []byte // the last string that had escapes
+	newLeads    int    // see index
+	guessedList bool   // see expectItems
 }
 
 var decoders = sync.Pool{New: func() any { return new(decoder) }}

@@ -68,8 +68,8 @@ func printable(s string) string {
 func (d *decoder) report(format string, args ...any) {
 	switch {
 	case d.Err != nil:
-	case d.trial.active:
-		d.stop(errTrialFailed)
+	case d.trial.active || d.imitating:
+		d.stop(errMisfit)
 	case len(d.problems) == maxProblems:
 		d.omitted++
 	default:
@@ -88,7 +88,7 @@ func (d *decoder) locate(n int, step string) {
 // It returns false, for a reader to return.
 func (d *decoder) mismatch(want string) bool {
 	if d.trial.active {
-		d.stop(errTrialFailed)
+		d.stop(errMisfit)
 		return false
 	}
 	got := kindOf(d.Peek())

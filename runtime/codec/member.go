@@ -17,9 +17,11 @@ type member struct {
 	plan    *plan  // nil for a constant
 
 	// Of an object's member:
-	key      string // the name as JSON, and a colon
-	position int    // among the object's members
-	next     atomic.Pointer[member]
+	key           string // the name as JSON, and a colon
+	position      int    // among the object's members
+	isPlainString bool
+	next          atomic.Pointer[member] // see index
+	lead          atomic.Pointer[string]
 
 	// Of a variant:
 	tag, tagValue string

@@ -18,13 +18,13 @@ func (d *decoder) readInt(v reflect.Value) bool {
 		return d.mismatch("an integer")
 	}
 	n, scale, size := shortDecimal(d.Data[d.Pos:])
-	if size > 0 && scale == 0 && !v.OverflowInt(n) {
+	fits := v.Kind() == reflect.Int64 || !v.OverflowInt(n)
+	if size > 0 && scale == 0 && fits {
 		d.Pos += size
 		v.SetInt(n)
 		return true
 	}
-	text := d.Raw()
-	digits, _ := wholeDigits(string(text))
+	text, digits := d.readDigits()
 	n, err := strconv.ParseInt(digits, 10, v.Type().Bits())
 	if err != nil {
 		d.report("got %.40s, want an integer that fits %v", text, v.Kind())
@@ -38,8 +38,7 @@ func (d *decoder) readUint(v reflect.Value) bool {
 	if !startsNumber(d.Peek()) {
 		return d.mismatch("an integer")
 	}
-	text := d.Raw()
-	digits, _ := wholeDigits(string(text))
+	text, digits := d.readDigits()
 	n, err := strconv.ParseUint(digits, 10, v.Type().Bits())
 	if err != nil {
 		d.report("got %.40s, want an integer that fits %v", text, v.Kind())
@@ -47,6 +46,16 @@ func (d *decoder) readUint(v reflect.Value) bool {
 	}
 	v.SetUint(n)
 	return true
+}
+
+// readDigits returns the next number, and its spelling as a plain integer, if it has one.
+func (d *decoder) readDigits() (text []byte, digits string) {
+	text = d.Raw()
+	if d.imitating {
+		return text, string(text) // encoding/json takes no other spelling
+	}
+	digits, _ = wholeDigits(string(text))
+	return text, digits
 }
 
 // readFloat reports an integer that float64 rounds, since it would be sent back with other digits.
@@ -97,26 +106,33 @@ func startsNumber(b byte) bool { return b == '-' || isDigit(b) }
 // of data are n / 10^scale. For any other the size is 0, and the scanner and strconv do the work.
 func shortDecimal(data []byte) (n int64, scale, size int) {
 	const exactDigits = 15
-	fractionStart := 0
-	for i, b := range data[:min(len(data), exactDigits+1)] {
-		followsLeadingZero := i == 1 && n == 0
-		switch {
-		case isDigit(b) && !followsLeadingZero:
-			n = n*10 + int64(b-'0')
-		case b == '.' && i > 0 && fractionStart == 0:
-			fractionStart = i + 1
-		case !endsValue(b) || i == fractionStart:
+	data = data[:min(len(data), exactDigits+1)]
+	n, size = appendDigits(0, data, 0)
+	hasLeadingZero := size > 1 && data[0] == '0'
+	if size == 0 || size == len(data) || hasLeadingZero {
+		return 0, 0, 0
+	}
+	if data[size] == '.' {
+		fractionStart := size + 1
+		n, size = appendDigits(n, data, fractionStart)
+		scale = size - fractionStart
+		if scale == 0 || size == len(data) {
 			return 0, 0, 0
-		case fractionStart > 0:
-			return n, i - fractionStart, i
-		default:
-			return n, 0, i
 		}
 	}
-	return 0, 0, 0
+	if data[size] == 'e' || data[size] == 'E' {
+		return 0, 0, 0
+	}
+	return n, scale, size
 }
 
-func endsValue(b byte) bool { return b == ',' || b == '}' || b == ']' || b == '\n' }
+// appendDigits adds the digits from data[i] on to the end of n, and returns where they stop.
+func appendDigits(n int64, data []byte, i int) (int64, int) {
+	for ; i < len(data) && isDigit(data[i]); i++ {
+		n = n*10 + int64(data[i]-'0')
+	}
+	return n, i
+}
 
 // wholeDigits respells a JSON number such as 1.5e3 as a plain integer, "1500". It fails for a
 // fraction, and for a number too long for any integer type.

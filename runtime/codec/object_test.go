@@ -15,6 +15,7 @@ func TestMembersInAnyOrderFromManyGoroutines(t *testing.T) {
 	for _, text := range []string{
 		`{"id":1,"inStock":true,"price":2.5,"summary":"s","tags":[],"title":"t"}`,
 		`{"title":"t","tags":[],"summary":"s","price":2.5,"inStock":true,"id":1}`,
+		"{\n \"id\": 1 ,\n \"inStock\":  true,\"price\":2.5,\"summary\": \"s\",\"tags\":[ ],\"title\":\"t\"\n}",
 		`{"idx":9,"\u0069d" : 1,"ID":9,"price":2.5,"title":"x","title":"t","inStock":true,"summary":"s","tags":[]}`,
 	} {
 		group.Go(func() {

@@ -130,38 +130,39 @@ func (b *builder) namedPlan(t reflect.Type) *plan {
 // fill plans a type by its kind alone.
 func (b *builder) fill(p *plan, path string, d *Description) {
 	t := p.typ
-	p.kind = foreignKind
+	switch {
+	case t == reflect.TypeFor[struct{}]():
+		p.kind = nullKind
+	case t == reflect.TypeFor[[]byte]():
+		p.kind = bytesKind
+	case t.Kind() == reflect.Slice:
+		p.kind, p.elem, p.empty = sliceKind, b.place(t.Elem(), path+"[]", d), reflect.MakeSlice(t, 0, 0)
+	case t.Kind() == reflect.Map && t.Key() == reflect.TypeFor[string]():
+		p.kind, p.elem = mapKind, b.place(t.Elem(), path+"[]", d)
+		p.patterns = compilePatterns(d.at(path).patterns)
+	default:
+		p.kind = scalarKind(t)
+	}
+}
+
+// scalarKind returns foreignKind for a type that holds other types.
+func scalarKind(t reflect.Type) kind {
 	switch t.Kind() {
 	case reflect.String:
-		p.kind = stringKind
+		return stringKind
 	case reflect.Bool:
-		p.kind = boolKind
+		return boolKind
 	case reflect.Int, reflect.Int8, reflect.Int16, reflect.Int32, reflect.Int64:
-		p.kind = intKind
+		return intKind
 	case reflect.Uint, reflect.Uint8, reflect.Uint16, reflect.Uint32, reflect.Uint64:
-		p.kind = uintKind
+		return uintKind
 	case reflect.Float64:
-		p.kind = floatKind
-	case reflect.Interface:
-		if t.NumMethod() == 0 {
-			p.kind = anyKind
-		}
-	case reflect.Struct:
-		if t.NumField() == 0 {
-			p.kind = nullKind
-		}
-	case reflect.Slice:
-		p.kind, p.elem = sliceKind, b.place(t.Elem(), path+"[]", d)
-		p.empty = reflect.MakeSlice(t, 0, 0)
-		if t.Elem() == reflect.TypeFor[byte]() {
-			p.kind = bytesKind
-		}
-	case reflect.Map:
-		if t.Key() == reflect.TypeFor[string]() {
-			p.kind, p.elem = mapKind, b.place(t.Elem(), path+"[]", d)
-			p.patterns = compilePatterns(d.at(path).patterns)
-		}
+		return floatKind
 	}
+	if t == reflect.TypeFor[any]() {
+		return anyKind
+	}
+	return foreignKind
 }
 
 func (b *builder) fillStruct(p *plan, d *Description) {
@@ -211,3 +212,5 @@ func (b *builder) member(field reflect.StructField, d *Description) *member {
 func (p *plan) writesNull() bool {
 	return p.kind == pointerKind || p.kind == anyKind || p.kind == nullableKind || p.kind == orNullKind
 }
+
+func (p *plan) isPlainString() bool { return p.kind == stringKind && !p.enum }

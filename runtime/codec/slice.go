@@ -20,12 +20,16 @@ func (d *decoder) readSlice(p *plan, v reflect.Value) bool {
 			v.Grow(d.expectItems(length, d.Pos-start, int(p.elem.typ.Size())) - length)
 		}
 		v.SetLen(length + 1)
-		n := len(d.problems)
-		d.read(p.elem, v.Index(length))
-		if len(d.problems) > n {
-			d.locate(n, strconv.Itoa(length))
-		}
+		item := v.Index(length)
 		length++
+		if p.elem.isPlainString() && d.readPlainString(item) {
+			continue
+		}
+		n := len(d.problems)
+		d.read(p.elem, item)
+		if len(d.problems) > n {
+			d.locate(n, strconv.Itoa(length-1))
+		}
 	}
 	d.ascend()
 	if length == 0 {

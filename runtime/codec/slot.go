@@ -43,7 +43,7 @@ func tryDecoding(data []byte, s Slot) (fits, dropsMembers bool) {
 	d := newDecoder(data)
 	f, fits := d.try(s.plan, s.value())
 	if !fits {
-		d.stop(errTrialFailed)
+		d.stop(errMisfit)
 	}
 	return d.finish() == nil, len(f.dropped) > 0
 }

@@ -6,6 +6,7 @@ import (
 	"reflect"
 	"strings"
 	"unicode/utf8"
+	"unsafe"
 
 	"github.com/go-faster/jx"
 
@@ -27,18 +28,29 @@ func (d *decoder) readString(v reflect.Value) bool {
 	return true
 }
 
+// readPlainString is a shorter way to the commonest value: a string with no escapes, that no space
+// precedes. For anything else it returns false and consumes nothing.
+func (d *decoder) readPlainString(v reflect.Value) bool {
+	text := d.PlainText()
+	if text == nil {
+		return false
+	}
+	v.SetString(d.keep(text))
+	return true
+}
+
 // keep copies text out of the input.
 func (d *decoder) keep(text []byte) string {
 	if len(text) == 0 || len(text) > maxShared {
 		return string(text)
 	}
-	if d.arena.Cap()-d.arena.Len() < len(text) {
-		d.arena = strings.Builder{}
-		d.arena.Grow(min(arenaSize, len(text)+len(d.Data)-d.Pos))
+	if len(d.arena)-d.arenaUsed < len(text) {
+		d.arena, d.arenaUsed = make([]byte, min(arenaSize, len(text)+len(d.Data)-d.Pos)), 0
 	}
-	start := d.arena.Len()
-	d.arena.Write(text)
-	return d.arena.String()[start:]
+	kept := d.arena[d.arenaUsed:]
+	d.arenaUsed += len(text)
+	copy(kept, text)
+	return unsafe.String(&kept[0], len(text)) // nothing writes to these bytes again
 }
 
 var errNotUTF8 = errors.New("the string is not valid UTF-8, which JSON cannot carry")

@@ -22,7 +22,8 @@ type unionAt struct {
 	pos   int
 }
 
-var errTrialFailed = errors.New("the value does not fit the variant")
+// errMisfit ends a trial or an imitation. No caller sees it.
+var errMisfit = errors.New("the value does not fit its type")
 
 // A fit measures what a variant made of a value that it could decode.
 type fit struct {
@@ -74,7 +75,7 @@ func (d *decoder) try(p *plan, v reflect.Value) (f fit, fits bool) {
 	d.read(p, v)
 	f, fits = d.trial.fit, d.Err == nil
 	d.trial.active, d.trial.fit = outer.active, outer.fit
-	if errors.Is(d.Err, errTrialFailed) {
+	if errors.Is(d.Err, errMisfit) {
 		d.Err, d.Pos = nil, start
 	}
 	return f, fits
