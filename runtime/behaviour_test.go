@@ -47,6 +47,10 @@ var behaviours = []struct {
 	{"task is cancelled", handshake, testTaskIsCancelled},
 	{"task from another session", handshake, testTaskFromAnotherSession},
 	{"task tool added later", "", testTaskToolAddedLater},
+	{"task under a retrying interceptor", handshake, testTaskUnderARetryingInterceptor},
+	{"interceptor that asks for the server's details", "", testInterceptorThatAsksForServerInfo},
+	{"log handler added just before a call", "", testLogHandlerAddedJustBeforeACall},
+	{"call during Reconnect with retries off", "", testCallDuringReconnectWithRetriesOff},
 	{"link cut in a call", "", testLinkCutInACall},
 	{"state is restored", "", testStateIsRestored},
 }
@@ -257,6 +261,7 @@ func testCancelling(t *testing.T, p *pairing) {
 }
 
 func testInterceptors(t *testing.T, p *pairing) {
+	p.server.ListTTL = time.Hour
 	p.addTool(runtime.Tool{Name: "echo", Description: "Repeats."}, func(_ context.Context, req *mcptest.Request) (string, error) {
 		return req.Arg("path"), nil
 	})
@@ -302,4 +307,22 @@ func testClosing(t *testing.T, p *pairing) {
 	}
 	session.OnListChanged(func(runtime.List) {})()
 	equal(t, "version after Close", session.ProtocolVersion(), p.version)
+}
+
+func testInterceptorThatAsksForServerInfo(t *testing.T, p *pairing) {
+	var name string
+	p.connect(runtime.WithInterceptor(func(next runtime.Caller) runtime.Caller {
+		name = runtime.SessionOf(next).ServerInfo().Name
+		wantText(t, runtime.SessionOf(next), "hello", "hello")
+		return next
+	}))
+	equal(t, "name", name, "mcptest")
+}
+
+func testLogHandlerAddedJustBeforeACall(t *testing.T, p *pairing) {
+	p.tool("chat", chatter)
+	session, logs := p.connect(), inbox[string]()
+	session.OnLog(logsInto(logs))
+	wantText(t, session, "chat", "chatted")
+	await(t, logs, "the call's first log message")
 }

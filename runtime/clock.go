@@ -7,6 +7,7 @@ import (
 	"sync"
 	"time"
 
+	"github.com/mcpgen/mcpgen/internal/remedy"
 	"github.com/mcpgen/mcpgen/runtime/transport"
 )
 
@@ -35,20 +36,22 @@ func (c *clock) now() time.Duration {
 func (c *clock) pause() (resume func()) {
 	c.mu.Lock()
 	defer c.mu.Unlock()
-	if c.pauses++; c.pauses == 1 {
+	c.pauses++
+	if c.pauses == 1 {
 		c.pausedAt = time.Since(c.start)
 	}
 	return sync.OnceFunc(func() {
 		c.mu.Lock()
 		defer c.mu.Unlock()
-		if c.pauses--; c.pauses == 0 {
+		c.pauses--
+		if c.pauses == 0 {
 			c.skipped += time.Since(c.start) - c.pausedAt
 		}
 	})
 }
 
-// afterFunc is [time.AfterFunc] on this clock. Stop reports whether it kept f from running.
-func (c *clock) afterFunc(d time.Duration, f func()) (stop func() bool) {
+// afterFunc is [time.AfterFunc] on this clock.
+func (c *clock) afterFunc(d time.Duration, f func()) (stop func()) {
 	due := c.now() + d
 	var mu sync.Mutex
 	var timer *time.Timer
@@ -68,32 +71,33 @@ func (c *clock) afterFunc(d time.Duration, f func()) (stop func() bool) {
 			f()
 		}
 	})
-	return func() bool {
+	return func() {
 		mu.Lock()
 		defer mu.Unlock()
 		timer.Stop()
-		kept := !decided
 		decided = true
-		return kept
 	}
 }
 
 // withTimeout is [context.WithTimeout] on this clock, where 0 means no limit.
-// Its error names option as the way to raise the limit.
-func (c *clock) withTimeout(parent context.Context, limit time.Duration, option string) (context.Context, func()) {
+// Its error names setting as the way to raise the limit.
+func (c *clock) withTimeout(
+	parent context.Context, limit time.Duration, setting remedy.Setting,
+) (context.Context, func()) {
 	ctx, cancel := context.WithCancelCause(parent)
 	if limit <= 0 {
 		return ctx, func() { cancel(nil) }
 	}
-	stop := c.afterFunc(limit, func() { cancel(timeoutError(limit, option)) })
+	stop := c.afterFunc(limit, func() { cancel(timeoutError(limit, setting)) })
 	return ctx, func() {
 		stop()
 		cancel(nil)
 	}
 }
 
-func timeoutError(limit time.Duration, option string) error {
-	return transport.Mark(fmt.Errorf("the server was silent for %v; if it needs longer, raise the timeout (%s)", limit, option), context.DeadlineExceeded)
+func timeoutError(limit time.Duration, setting remedy.Setting) error {
+	err := fmt.Errorf("the server was silent for %v; if it needs longer, raise the timeout (%w)", limit, setting)
+	return transport.Mark(err, context.DeadlineExceeded)
 }
 
 // contextError returns why ctx ended, in a form that also matches the context's own error.

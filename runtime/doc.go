@@ -7,6 +7,7 @@
 // in all of them.
 //
 // A session outlives its server: it restarts a child process, reconnects a link and renews an
-// expired session. It never sends a tool call twice unless the first provably did not run;
+// expired session. While a subscription waits, it finds a dead link by itself and never stops
+// trying to replace it. It never sends a tool call twice unless the first provably did not run;
 // when it cannot know, the error is [ErrOutcomeUnknown].
 package runtime

@@ -8,6 +8,7 @@ import (
 	"fmt"
 	"maps"
 	"net/url"
+	"slices"
 
 	"github.com/mcpgen/mcpgen/runtime/codec"
 	"github.com/mcpgen/mcpgen/runtime/internal/wire"
@@ -64,12 +65,13 @@ func elicitRequestFrom(params wire.Object) (*ElicitRequest, error) {
 		Mode:    ElicitMode(params.Get("mode").Text()),
 		Message: params.Get("message").Text(),
 		Schema:  params.Get("requestedSchema").Raw(),
-		URL:     cmp.Or(params.Get("url").Text(), params.Get("requestedUrl").Text()), // the second is lauren-mcp's
+		URL:     elicitedURL(params),
 	}
 	if req.Mode == "" && req.URL != "" && req.Schema == nil {
 		req.Mode = ElicitURL
 	}
-	switch req.Mode = cmp.Or(req.Mode, ElicitForm); req.Mode {
+	req.Mode = cmp.Or(req.Mode, ElicitForm)
+	switch req.Mode {
 	case ElicitForm:
 		req.URL = ""
 		return req, nil
@@ -94,8 +96,9 @@ func (s *Session) elicit(ctx context.Context, params wire.Value) (wire.Value, er
 	if err != nil {
 		return nil, err
 	}
-	if given == nil || given.Action != ElicitAccept && given.Action != ElicitDecline && given.Action != ElicitCancel {
-		return nil, errors.New("the elicitation handler's result needs an Action: ElicitAccept, ElicitDecline or ElicitCancel")
+	if given == nil || !slices.Contains([]ElicitAction{ElicitAccept, ElicitDecline, ElicitCancel}, given.Action) {
+		return nil, errors.New("the elicitation handler's result needs an Action: " +
+			"ElicitAccept, ElicitDecline or ElicitCancel")
 	}
 	result := ElicitResult{Action: given.Action}
 	if given.Action == ElicitAccept && req.Mode == ElicitForm {

@@ -1,6 +1,7 @@
 package runtime
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -43,9 +44,7 @@ type ToolError struct {
 func (e *ToolError) Error() string {
 	var text string
 	if e.Result != nil {
-		if text = e.Result.Text(); text == "" {
-			text = string(e.Result.Structured)
-		}
+		text = cmp.Or(e.Result.Text(), string(e.Result.Structured))
 	}
 	if text == "" {
 		return fmt.Sprintf("tool %q failed", e.Tool)
@@ -83,6 +82,16 @@ type RPCError struct {
 
 func (e *RPCError) Error() string {
 	return fmt.Sprintf("%s (JSON-RPC error %d)", plaintext.Excerpt(e.Message, maxQuoted), e.Code)
+}
+
+func isRPCError(err error) bool {
+	_, ok := errors.AsType[*RPCError](err)
+	return ok
+}
+
+func hasCode(err error, code int) bool {
+	e, ok := errors.AsType[*RPCError](err)
+	return ok && e.Code == code
 }
 
 // A MissingEnvError lists the environment variables that a setting refers to and that are not set.

@@ -3,16 +3,13 @@ package runtime
 import (
 	"container/list"
 	"context"
-	"errors"
-	"fmt"
-	"runtime/debug"
-	"slices"
 	"sync"
 	"time"
 )
 
 const (
-	// maxQueuedBytes bounds the notifications that wait for a slow handler. Each counts eventOverhead more than its text.
+	// maxQueuedBytes bounds the notifications that wait for a slow handler.
+	// Each counts eventOverhead more than its text.
 	maxQueuedBytes = 16 << 20
 	eventOverhead  = 256
 	// flushGrace is the longest that a reply waits for its progress to be handled.
@@ -121,51 +118,4 @@ func (q *eventQueue) flush(ctx context.Context) {
 		q.stalled = q.running
 		q.mu.Unlock()
 	}
-}
-
-// recoverHandler, when deferred, logs a handler's panic and turns it into *err, if err is not nil.
-func (s *Session) recoverHandler(err *error) {
-	if cause := recover(); cause != nil {
-		s.config.logger.Error("mcp: a handler panicked", "panic", fmt.Sprint(cause), "stack", string(debug.Stack()))
-		if err != nil {
-			*err = errors.New("the client's handler panicked")
-		}
-	}
-}
-
-// handlers are the functions that want one kind of event.
-type handlers[T any] struct {
-	mu   sync.Mutex
-	list []*func(T)
-}
-
-func (h *handlers[T]) add(handler func(T)) (remove func()) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	h.list = append(h.list, &handler)
-	return func() {
-		h.mu.Lock()
-		defer h.mu.Unlock()
-		h.list = slices.DeleteFunc(slices.Clone(h.list), func(f *func(T)) bool { return f == &handler })
-	}
-}
-
-func (h *handlers[T]) snapshot() []*func(T) {
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	return h.list
-}
-
-func (h *handlers[T]) any() bool { return len(h.snapshot()) > 0 }
-
-// emit calls each handler with v. It belongs on the event queue.
-func (h *handlers[T]) emit(s *Session, v T) {
-	for _, handler := range h.snapshot() {
-		callHandler(s, *handler, v)
-	}
-}
-
-func callHandler[T any](s *Session, handler func(T), v T) {
-	defer s.recoverHandler(nil)
-	handler(v)
 }

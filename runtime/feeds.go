@@ -3,17 +3,14 @@ package runtime
 import (
 	"context"
 	"errors"
-	"fmt"
 	"maps"
-	"net/http"
 	"slices"
 	"sync"
 	"sync/atomic"
 	"time"
 
 	"github.com/mcpgen/mcpgen/runtime/internal/backoff"
-	"github.com/mcpgen/mcpgen/runtime/internal/wire"
-	"github.com/mcpgen/mcpgen/runtime/transport"
+	"github.com/mcpgen/mcpgen/runtime/internal/httplink"
 )
 
 const (
@@ -22,39 +19,56 @@ const (
 	feedGrace = time.Second
 	// minReopenDelay keeps a server that hangs up after each event from spinning us.
 	minReopenDelay = 50 * time.Millisecond
-	// fruitlessRest is how long a feed that keeps closing with nothing to show is left alone.
-	fruitlessRest = 30 * time.Second
+	// emptyFeedRest is the wait before reopening a feed that keeps closing with nothing to show.
+	emptyFeedRest = 30 * time.Second
+	// handoverTime lets a feed deliver what is on its way, once the feed that replaces it is open.
+	handoverTime = 10 * time.Millisecond
+	// maxStreamTaken is how often in a row a server may say that a stream which we have closed is
+	// still open. After that it will never notice, and only a new session can hear again.
+	maxStreamTaken = 6
 )
 
-var (
-	errListenEnded = errors.New("the server ended the subscription")
-	errNotGranted  = errors.New("the server does not offer these notifications")
-)
-
-// feeds are a link's long-lived streams of notifications: in the handshake era Streamable HTTP's GET,
-// and in the stateless era a subscriptions/listen for the listings and one for each resource.
+// feeds are a link's long-lived streams of notifications. In the handshake era that is Streamable
+// HTTP's GET. In the stateless era they are subscriptions/listen requests: a general one for the
+// listings, and others for resources, which resource_feeds.go arranges.
 type feeds struct {
-	mu      sync.Mutex
-	running map[feedKey]*feed
-	// resumeAt is when a successful call may restart the feeds that gave up, or 0 if none did.
-	resumeAt atomic.Int64
+	mu sync.Mutex
+	// running holds all the feeds in use, but none that is on trial.
+	running map[*feed]bool
+	general *feed
+	byURI   map[string]*feed
+	// unshared says that the server does not take several resources in one request.
+	unshared bool
 }
 
-// A feedKey names the general feed, or that of one resource.
-type feedKey struct {
-	general bool
-	uri     string
-}
-
+// A feed is one stream of notifications, which is reopened until it is stopped.
 type feed struct {
-	stop context.CancelFunc
-	// ready is closed when the feed first opens, or with err set when it will not.
+	// uris are the resources that it is for, or nil for the general feed.
+	uris []string
+	// followed counts those that byURI still maps to it. The lock of feeds guards it.
+	followed int
+	// inherited says that no Subscribe waits for it. The same lock guards it.
+	inherited bool
+	stop      context.CancelFunc
+	// ready is closed when the feed first opens, or with err set when it does not.
 	ready chan struct{}
 	err   error
 	once  sync.Once
-	// awaited says that the feed has had its grace.
-	awaited atomic.Bool
+
+	// onTrial says that it is to replace others, and ends at its first failure.
+	onTrial atomic.Bool
+	// awaited says that it has had its grace, and late that it did not open in that time.
+	awaited, late atomic.Bool
+	isOpen        atomic.Bool
+	// interrupt ends the current request, so that it is made again.
+	interrupt atomic.Pointer[context.CancelFunc]
+	// quietTicks counts the keep-alive ticks since it was last requested or brought anything.
+	quietTicks atomic.Int64
+	// suspect says that it may have died unnoticed, and exclusive that the server refused a second beside it.
+	suspect, exclusive atomic.Bool
 }
+
+func (f *feed) isGeneral() bool { return f.uris == nil }
 
 func (f *feed) settle(err error) {
 	f.once.Do(func() {
@@ -63,186 +77,259 @@ func (f *feed) settle(err error) {
 	})
 }
 
-// refusal returns why the feed will not open, if that is known by now.
-func (f *feed) refusal() error {
-	select {
-	case <-f.ready:
-		return f.err
-	default:
-		return nil
-	}
+func (l *link) startFeed(uris []string, onTrial bool) *feed {
+	ctx, stop := context.WithCancel(l.ctx)
+	f := &feed{uris: uris, stop: stop, ready: make(chan struct{})}
+	f.onTrial.Store(onTrial)
+	l.session.work.run(func() {
+		defer stop()
+		err := l.keepOpen(ctx, f)
+		f.settle(l.mask(err))
+	})
+	return f
 }
 
-func (l *link) wantedFeeds() map[feedKey]bool {
-	s, wanted := l.session, map[feedKey]bool{}
-	general := s.listeners.listChanged.any()
-	if l.terms().stateless {
-		for _, uri := range s.subscriptions.uris() {
-			wanted[feedKey{uri: uri}] = true
-		}
-	} else {
-		_, hasStream := l.conn.(transport.SessionConn)
-		general = hasStream && (s.awaitsNotifications() || s.listeners.log.any() || s.awaitsTaskProgress.Load() ||
-			s.config.roots != nil || s.config.sampling != nil || s.config.elicitation != nil)
-	}
-	if general {
-		wanted[feedKey{general: true}] = true
-	}
-	return wanted
+// remove stops f. The caller holds the lock.
+func (fs *feeds) remove(f *feed) {
+	f.stop()
+	delete(fs.running, f)
 }
 
-// tuneFeeds starts the feeds that are wanted and stops the others. It returns the former.
-func (l *link) tuneFeeds() map[feedKey]*feed {
+func (l *link) runningFeeds() []*feed {
 	l.feeds.mu.Lock()
 	defer l.feeds.mu.Unlock()
-	wanted := l.wantedFeeds()
-	maps.DeleteFunc(l.feeds.running, func(key feedKey, f *feed) bool {
-		if !wanted[key] {
-			f.stop()
-		}
-		return !wanted[key]
-	})
-	for key := range wanted {
-		if l.feeds.running[key] == nil {
-			ctx, stop := context.WithCancel(l.ctx)
-			f := &feed{stop: stop, ready: make(chan struct{})}
-			l.feeds.running[key] = f
-			l.session.work.run(func() { l.keepOpen(ctx, key, f) })
-		}
-	}
-	return maps.Clone(l.feeds.running)
+	return slices.Collect(maps.Keys(l.feeds.running))
 }
 
-// awaitFeeds is tuneFeeds with a short wait for the feeds to open.
-func (l *link) awaitFeeds(ctx context.Context) {
-	running := l.tuneFeeds()
-	if len(running) == 0 {
-		return
+func (l *link) hasOpenFeed() bool {
+	return slices.ContainsFunc(l.runningFeeds(), func(f *feed) bool { return f.isOpen.Load() })
+}
+
+// tuneGeneralFeed starts the general feed if it is wanted, and else stops it. It returns the feed, or nil.
+func (l *link) tuneGeneralFeed() *feed {
+	fs := &l.feeds
+	fs.mu.Lock()
+	defer fs.mu.Unlock()
+	wanted := l.era().wantsGeneralFeed(l)
+	if wanted && fs.general == nil {
+		fs.general = l.startFeed(nil, false)
+		fs.running[fs.general] = true
 	}
+	if !wanted && fs.general != nil {
+		fs.remove(fs.general)
+		fs.general = nil
+	}
+	return fs.general
+}
+
+func (l *link) awaitGeneralFeed(ctx context.Context) {
+	if f := l.tuneGeneralFeed(); f != nil {
+		l.awaitFeeds(ctx, f)
+	}
+}
+
+// awaitFeeds gives new feeds a short time to open. The session works without them.
+func (l *link) awaitFeeds(ctx context.Context, feeds ...*feed) {
 	ctx, cancel := context.WithTimeout(ctx, feedGrace)
 	defer cancel()
-	for _, f := range running {
-		if !f.awaited.Swap(true) {
-			_ = l.session.await(ctx, untimed(), f.ready) // the session works without it
+	for _, f := range feeds {
+		if f.awaited.Swap(true) {
+			continue
+		}
+		if err := l.session.await(ctx, untimed(), f.ready); err != nil {
+			f.late.Store(true)
 		}
 	}
 }
 
-// resumeFeeds restarts the feeds that gave up, now that a call has shown the server to be back.
-func (l *link) resumeFeeds() {
-	if at := l.feeds.resumeAt.Load(); at != 0 && at <= int64(l.session.clock.now()) && l.feeds.resumeAt.CompareAndSwap(at, 0) {
-		l.awaitFeeds(l.ctx)
-		l.session.reportGap()
-	}
-}
-
-// keepOpen reopens a feed each time that it ends, until that has been in vain too often.
-func (l *link) keepOpen(ctx context.Context, key feedKey, f *feed) {
+// keepOpen reopens a feed each time that it ends, until ctx ends or the server refuses it for good.
+func (l *link) keepOpen(ctx context.Context, f *feed) error {
 	s := l.session
-	var opens atomic.Int32
-	opened := func(resumed bool) {
-		if f.settle(nil); opens.Add(1) > 1 && !resumed {
-			s.reportGap()
+	everOpened, streamTaken := false, 0
+	for tries, failures := 0, 0; ; tries, failures = tries+1, failures+1 {
+		began := s.clock.now()
+		opened, progressed, err := l.holdOpen(ctx, f, tries > 0, everOpened)
+		everOpened = everOpened || opened
+		switch {
+		case ctx.Err() != nil:
+			return context.Cause(ctx)
+		case f.onTrial.Load() && !opened:
+			return err
+		case len(f.uris) > 1 && (isRPCError(err) || errors.Is(err, errNotGranted)):
+			l.splitFeed(f)
+			return err
+		case !everOpened && refusesFeed(err):
+			l.feedRefused(f, err)
+			return err
+		case isUnknownSession(err):
+			l.askForSignOfLife(ctx, methodPing) // retires the link if the session is indeed gone
 		}
-	}
-	for failures := 0; ; failures++ {
-		began, before := s.clock.now(), opens.Load()
-		progressed, err := l.openFeed(ctx, key, opened)
-		err, didOpen := l.mask(err), opens.Load() > before
-		if ctx.Err() != nil {
-			f.settle(l.mask(context.Cause(ctx)))
-			return
+
+		streamTaken++
+		if !httplink.Status(err).StreamTaken() {
+			streamTaken = 0
 		}
-		if opens.Load() == 0 && refusesFeed(err) {
-			f.settle(err)
-			return
+		if streamTaken == maxStreamTaken && l.mayReplaceSession() {
+			l.retire(err)
 		}
-		// A ping renews the session if it has expired. It goes by the current link, which this one may not be yet.
-		if disowned(err) && !l.terms().stateless && l == s.current.Load() {
-			_, _ = s.request(ctx, request{op: &operation{background: true}, method: methodPing})
-		}
-		if progressed || didOpen && s.clock.now()-began > steadyAfter {
+		if progressed || (opened && s.clock.now()-began > steadyAfter) {
 			failures = 0
 		}
-		if failures >= s.config.maxRetries {
-			f.settle(err)
-			l.lapse(key, f, didOpen, err)
+		if failures == s.config.maxRetries {
+			f.settle(l.mask(err))
+			s.config.logger.Warn("mcp: notifications are off until their stream reopens; still trying", "error", l.mask(err))
+		}
+		wait := max(retryDelay(failures, err), minReopenDelay)
+		if opened && failures >= max(s.config.maxRetries, defaultMaxRetries) {
+			wait = emptyFeedRest
+		}
+		_ = backoff.Sleep(ctx, wait) // the next try sees the end of ctx
+	}
+}
+
+func (l *link) mayReplaceSession() bool {
+	_, joined := l.sessionID()
+	return !joined && l == l.session.current.Load() && l.session.awaitsNotifications()
+}
+
+// holdOpen makes one request for a feed, and holds it until it ends.
+func (l *link) holdOpen(ctx context.Context, f *feed, retried, everOpened bool) (opened, progressed bool, err error) {
+	ctx, interrupt := context.WithCancel(ctx)
+	defer interrupt()
+	f.interrupt.Store(&interrupt)
+	f.quietTicks.Store(0)
+	progressed, err = l.era().openFeed(ctx, l, f, func(resumed bool) {
+		if repeated := f.isOpen.Swap(true); repeated {
 			return
 		}
-		_ = backoff.Sleep(ctx, max(backoff.Delay(failures), minReopenDelay))
+		f.suspect.Store(false)
+		f.exclusive.Store(false)
+		f.settle(nil)
+		if everOpened && !resumed {
+			l.session.reportReconnect()
+		}
+		if (retried || f.late.Load()) && !resumed {
+			l.reportMissedOn(f)
+		}
+	})
+	return f.isOpen.Swap(false), progressed, err
+}
+
+// reportMissedOn tells those who listen on f that anything may have changed.
+func (l *link) reportMissedOn(f *feed) {
+	if f.isGeneral() {
+		l.session.reportMissedChanges()
+	}
+	for _, uri := range f.uris {
+		l.session.reportUpdate(uri, uri)
 	}
 }
 
-// refusesFeed reports whether the server does not offer the feed at all.
+// refusesFeed reports whether the server does not offer the notifications at all.
 func refusesFeed(err error) bool {
-	if refusal, ok := errors.AsType[*HTTPError](err); ok {
-		// A 409 comes when the server has not yet noticed the last stream close.
-		passing := []int{http.StatusRequestTimeout, http.StatusConflict, http.StatusTooManyRequests}
-		return refusal.StatusCode < 500 && !slices.Contains(passing, refusal.StatusCode)
+	if status := httplink.Status(err); status != 0 {
+		return !status.Transient()
 	}
-	_, refused := errors.AsType[*RPCError](err)
-	return refused || errors.Is(err, errNotGranted)
+	return isRPCError(err) || errors.Is(err, errNotGranted)
 }
 
-// lapse gives up a feed until a call succeeds.
-func (l *link) lapse(key feedKey, f *feed, fruitless bool, err error) {
-	s := l.session
-	f.stop()
-	l.feeds.mu.Lock()
-	if l.feeds.running[key] == f {
-		delete(l.feeds.running, key)
-	}
-	l.feeds.mu.Unlock()
-	at := s.clock.now()
-	if fruitless {
-		at += fruitlessRest
-	}
-	l.feeds.resumeAt.Store(int64(at))
-	s.config.logger.Warn("mcp: notifications are off until a later call", "error", err)
-}
-
-// openFeed holds a feed open once, and reports whether anything arrived on it.
-func (l *link) openFeed(ctx context.Context, key feedKey, opened func(resumed bool)) (bool, error) {
-	if !l.terms().stateless {
-		return l.conn.(transport.SessionConn).Listen(ctx, opened)
-	}
-	filter := `{"toolsListChanged":true,"resourcesListChanged":true,"promptsListChanged":true}`
-	if !key.general {
-		filter = fmt.Sprintf(`{"resourceSubscriptions":[%s]}`, wire.String(key.uri))
-	}
-	ctx, cancel := context.WithCancelCause(ctx)
-	defer cancel(nil)
-	var progressed atomic.Bool
-	r := request{op: untimed(), method: methodListen, keepsAlive: true, params: []byte(`"notifications":` + filter)}
-	r.onNotify = func(method string, params wire.Object) {
-		switch {
-		case method == methodCancelled:
-			cancel(errListenEnded)
-		case method != "notifications/subscriptions/acknowledged":
-			progressed.Store(true)
-			l.session.reportChange(method, params, key.uri)
-		case grantsAny(params.Get("notifications")):
-			opened(false)
-		default:
-			cancel(errNotGranted)
-		}
-	}
-	_, _, err := l.roundTrip(ctx, r)
+// replaceFeeds opens a feed for uris, and only then stops the old ones, so that nothing is missed.
+// If the new one does not open, the old ones stay.
+func (l *link) replaceFeeds(ctx context.Context, uris []string, old ...*feed) error {
+	f := l.startFeed(uris, true)
+	err := l.session.await(ctx, untimed(), f.ready)
 	if err == nil {
-		err = errListenEnded
+		err = f.err
 	}
-	if cause := context.Cause(ctx); errors.Is(cause, errNotGranted) {
-		err = cause
+	if err != nil {
+		f.stop()
+		return err
 	}
-	return progressed.Load(), err
-}
+	f.onTrial.Store(false)
+	f.awaited.Store(true)
+	_ = backoff.Sleep(ctx, handoverTime)
 
-func grantsAny(granted wire.Value) bool {
-	for _, m := range granted.Object() {
-		var uris []string
-		if m.Value.Bool() || m.Value.Decode(&uris) == nil && len(uris) > 0 {
-			return true
+	fs := &l.feeds
+	fs.mu.Lock()
+	defer fs.mu.Unlock()
+	// What was unsubscribed meanwhile is not taken over.
+	if f.isGeneral() && fs.general == old[0] {
+		fs.general = f
+	}
+	for _, uri := range uris {
+		if slices.Contains(old, fs.byURI[uri]) {
+			fs.byURI[uri] = f
+			f.followed++
 		}
 	}
-	return false
+	for _, replaced := range old {
+		fs.remove(replaced)
+	}
+	fs.running[f] = true
+	if f != fs.general && f.followed == 0 {
+		fs.remove(f)
+	}
+	return nil
+}
+
+// renewQuietFeeds runs at each keep-alive tick, and replaces the feeds that have long brought nothing.
+func (l *link) renewQuietFeeds(timeout time.Duration) {
+	for _, f := range l.runningFeeds() {
+		if f.quietTicks.Add(1) < renewalTicks {
+			continue
+		}
+		f.quietTicks.Store(0)
+		if f.isOpen.Load() {
+			l.session.work.run(func() { l.renewFeed(f, timeout) })
+		} else {
+			f.reopen()
+		}
+	}
+}
+
+func (l *link) renewFeed(f *feed, timeout time.Duration) {
+	ctx, cancel := context.WithTimeout(l.ctx, timeout)
+	defer cancel()
+	err := l.replaceFeeds(ctx, f.uris, f)
+	switch {
+	case httplink.Status(err).StreamTaken():
+		f.exclusive.Store(true)
+	case errors.Is(err, context.DeadlineExceeded):
+		l.reopenFeeds()
+	case err == nil && (f.suspect.Load() || f.exclusive.Load()):
+		// A server that allows one stream has accepted a second, so it had lost the first.
+		l.reportMissedOn(f)
+	}
+}
+
+// reopenFeeds gives up the connections that are idle or carry a feed, since they are probably dead.
+func (l *link) reopenFeeds() {
+	if pool, ok := l.conn.(interface{ CloseIdleConnections() }); ok {
+		pool.CloseIdleConnections()
+	}
+	for _, f := range l.runningFeeds() {
+		f.reopen()
+	}
+}
+
+func (f *feed) reopen() {
+	if interrupt := f.interrupt.Load(); interrupt != nil {
+		(*interrupt)()
+	}
+}
+
+// suspectFeeds notes that a connection may have died, so that the feeds may have too.
+func (l *link) suspectFeeds() {
+	for _, f := range l.runningFeeds() {
+		f.suspect.Store(true)
+	}
+}
+
+// noteGeneralFeedActive is called for a message that came outside any request.
+func (l *link) noteGeneralFeedActive() {
+	l.feeds.mu.Lock()
+	defer l.feeds.mu.Unlock()
+	if l.feeds.general != nil {
+		l.feeds.general.quietTicks.Store(0)
+	}
 }

@@ -7,6 +7,7 @@ import (
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/mcpgen/mcpgen/runtime"
 	"github.com/mcpgen/mcpgen/runtime/mcptest"
@@ -92,20 +93,6 @@ func TestGetStreamResumes(t *testing.T) {
 	logs := inbox[string]()
 	st.connect(runtime.WithLogHandler(logsInto(logs)))
 	wantNext(t, logs, "info after ", "info after g1", "info after g2", "info after g3", "info after g4", "info after g5")
-}
-
-func TestFeedThatKeepsClosingEmptyIsGivenUp(t *testing.T) {
-	overCases(t, map[string]script{
-		http.MethodGet: {http.MethodGet: func(x *exchange) { x.write(": hello\n\n") }},
-		listen:         {discover: discovered, listen: acknowledge},
-	}, func(t *testing.T, steps script) {
-		st := play(t, mcptest.Streamable, steps)
-		logger, warnings := withWarnings()
-		session := st.connect(logger, runtime.WithMaxRetries(2), runtime.WithListChanged(func(runtime.List) {}))
-		await(t, warnings, "the session to give up the feed")
-		wantText(t, session, "any", "ok")
-		equal(t, "tries", st.count(http.MethodGet)+st.count(listen), 3)
-	})
 }
 
 func TestServerRequestOnTheGetStream(t *testing.T) {
@@ -284,34 +271,6 @@ func TestSubscriptionThatCannotBeRestoredIsReported(t *testing.T) {
 	})
 }
 
-func TestFeedGivenUpInAnOutageReturnsWithTheNextCall(t *testing.T) {
-	overCases(t, eras, func(t *testing.T, version string) {
-		p := newPairing(t, mcptest.Streamable, version)
-		var down atomic.Bool
-		p.server.Middleware = func(next http.Handler) http.Handler {
-			return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
-				if down.Load() {
-					http.Error(w, "no upstream", http.StatusBadGateway)
-					return
-				}
-				next.ServeHTTP(w, r)
-			})
-		}
-		logger, warnings := withWarnings()
-		session, updates := p.connect(logger, runtime.WithMaxRetries(2)), inbox[string]()
-		_, err := session.Subscribe(guard(t), "depot://a", into(updates))
-		must(t, err)
-		down.Store(true)
-		p.server.ExpireSessions()
-		await(t, warnings, "the session to give up the feed")
-
-		down.Store(false)
-		wantText(t, session, "hello", "hello")
-		p.server.ResourceUpdated("depot://a/7")
-		awaitUpdate(t, updates, "depot://a/7")
-	})
-}
-
 func TestFeedIsDisownedWhileConnecting(t *testing.T) {
 	t.Parallel()
 	disowned := make(chan struct{})
@@ -334,4 +293,34 @@ func TestFeedIsDisownedWhileConnecting(t *testing.T) {
 		},
 	})
 	wantText(t, st.connect(runtime.WithLogHandler(func(runtime.LogMessage) {})), "any", "ok")
+}
+
+func TestAddingAHandlerDoesNotWaitForASilentServer(t *testing.T) {
+	overRemotes(t, webKinds, func(t *testing.T, r *remote) {
+		session := r.connect()
+		r.freeze()
+		began := time.Now()
+		session.OnLog(func(runtime.LogMessage) {})
+		equal(t, "time in OnLog", time.Since(began), 0)
+		session.OnListChanged(func(runtime.List) {})
+		if waited := time.Since(began); waited > time.Second/4 {
+			t.Errorf("OnListChanged waited for %v", waited)
+		}
+	})
+}
+
+func TestFeedThatKeepsClosingEmptyIsTriedRarely(t *testing.T) {
+	inBubble(t, mcptest.Streamable, handshake, func(t *testing.T, r *remote) {
+		var tries atomic.Int32
+		r.setGate(func(w http.ResponseWriter, body string) bool {
+			if body == "" {
+				tries.Add(1)
+				w.Header().Set("Content-Type", "text/event-stream")
+			}
+			return body == ""
+		})
+		r.connect(runtime.WithListChanged(func(runtime.List) {}))
+		time.Sleep(5 * time.Minute)
+		equal(t, "tries", tries.Load(), 4+9) // four in the first seconds, and then two a minute
+	})
 }

@@ -37,7 +37,8 @@ func (l *link) hostTask(method string, params wire.Value) (wire.Value, error) {
 	h.mu.Lock()
 	defer h.mu.Unlock()
 	maps.DeleteFunc(h.tasks, func(_ string, t *hostedTask) bool {
-		return now.Sub(t.created) > hostedTaskTTL || len(h.tasks) >= maxInbound && t.status != taskWorking
+		makesRoom := len(h.tasks) >= maxInbound && t.status != taskWorking
+		return makesRoom || now.Sub(t.created) > hostedTaskTTL
 	})
 	if len(h.tasks) >= maxInbound {
 		return nil, &RPCError{Code: CodeInternalError, Message: "too many tasks at once"}
@@ -46,7 +47,9 @@ func (l *link) hostTask(method string, params wire.Value) (wire.Value, error) {
 		h.tasks = map[string]*hostedTask{}
 	}
 	ctx, cancel := context.WithTimeout(l.ctx, hostedTaskTTL)
-	t := &hostedTask{id: rand.Text(), created: now, updated: now, status: taskWorking, cancel: cancel, done: make(chan struct{})}
+	t := &hostedTask{
+		id: rand.Text(), created: now, updated: now, status: taskWorking, cancel: cancel, done: make(chan struct{}),
+	}
 	h.tasks[t.id] = t
 	release := l.holdCalls(0)
 	l.session.work.run(func() {
@@ -84,22 +87,35 @@ func (t *hostedTask) state() wire.Value {
 
 // serve answers the server's tasks/get, tasks/cancel and tasks/result.
 func (h *hostedTasks) serve(ctx context.Context, method, id string) (wire.Value, error) {
-	h.mu.Lock()
-	t := h.tasks[id]
-	if t == nil || method != methodTaskResult {
-		defer h.mu.Unlock()
-		if t == nil || method == methodCancelTask && !t.end(taskCancelled, nil, ErrTaskCancelled) {
-			return nil, &RPCError{Code: CodeInvalidParams, Message: "no such task is running"}
-		}
-		return t.state(), nil
+	t, state := h.find(id, method == methodCancelTask)
+	if t == nil {
+		return nil, &RPCError{Code: CodeInvalidParams, Message: "no such task is running"}
 	}
-	h.mu.Unlock()
+	if method != methodTaskResult {
+		return state, nil
+	}
 	select {
 	case <-t.done:
 		return withRelatedTask(t.result, wire.Object{}.With("taskId", wire.String(id)).JSON()), t.err
 	case <-ctx.Done():
 		return nil, ctx.Err()
 	}
+}
+
+// find returns a task and its state, after cancelling it if asked. It returns nil if it cannot do that.
+func (h *hostedTasks) find(id string, cancel bool) (*hostedTask, wire.Value) {
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	t := h.tasks[id]
+	if t == nil {
+		return nil, nil
+	}
+	if cancel {
+		if wasOpen := t.end(taskCancelled, nil, ErrTaskCancelled); !wasOpen {
+			return nil, nil
+		}
+	}
+	return t, t.state()
 }
 
 // withRelatedTask marks a result as belonging to a task, if there is one.

@@ -20,56 +20,8 @@ const (
 // maxAnswering is how many answers are sent at once. Over HTTP each takes a connection.
 const maxAnswering = 16
 
-// A clientFeature is something that a server may ask of the client, given a handler.
-type clientFeature struct{ capability, option string }
-
-var (
-	rootsFeature       = clientFeature{"roots", "WithRoots"}
-	samplingFeature    = clientFeature{"sampling", "WithSampling"}
-	elicitationFeature = clientFeature{"elicitation", "WithElicitation"}
-	clientFeatures     = []clientFeature{rootsFeature, samplingFeature, elicitationFeature}
-)
-
-// A missingHandler is the name of the option that would have let a server's request be answered.
-type missingHandler string
-
-func (option missingHandler) Error() string {
-	return fmt.Sprintf("the server needs a handler that was not given: connect with runtime.%s", string(option))
-}
-
-// capabilities declares the features whose handlers were given, as far as version has them.
-func (c *sessionConfig) capabilities(version string) wire.Object {
-	var declared, hosted wire.Object
-	declare := func(feature clientFeature, given bool, old, withTasks, stateless string) {
-		settings := old
-		if version >= statelessVersion {
-			settings = stateless
-		} else if version >= tasksVersion {
-			settings = withTasks
-		}
-		if given {
-			declared = declared.With(feature.capability, wire.Value(settings))
-		}
-	}
-	declare(rootsFeature, c.roots != nil, `{"listChanged":true}`, `{"listChanged":true}`, `{}`)
-	declare(samplingFeature, c.sampling != nil, `{}`, `{"tools":{}}`, `{"tools":{}}`)
-	// "urlElicitation" is how lauren-mcp spells "url".
-	declare(elicitationFeature, c.elicitation != nil && version >= elicitationVersion,
-		`{}`, `{"form":{},"url":{},"urlElicitation":true}`, `{"form":{},"url":{}}`)
-	if c.sampling != nil {
-		hosted = hosted.With("sampling", wire.Value(`{"createMessage":{}}`))
-	}
-	if c.elicitation != nil {
-		hosted = hosted.With("elicitation", wire.Value(`{"create":{}}`))
-	}
-	if version == tasksVersion && hosted != nil {
-		declared = declared.With("tasks", wire.Object{}.With("cancel", wire.Value(`{}`)).With("requests", hosted.JSON()).JSON())
-	}
-	return declared
-}
-
 // handle answers a request for roots, sampling or elicitation, in either era.
-func (s *Session) handle(ctx context.Context, version, method string, params wire.Value) (response wire.Value, err error) {
+func (s *Session) handle(ctx context.Context, version, method string, params wire.Value) (_ wire.Value, err error) {
 	defer s.recoverHandler(&err)
 	switch method {
 	case methodRoots:
@@ -98,11 +50,14 @@ func (in *inbound) admit(id wire.Value, size int, cancel context.CancelFunc) (re
 	if in.cancels == nil {
 		in.cancels = map[string]context.CancelFunc{}
 	}
-	in.count, in.bytes, in.cancels[string(id)] = in.count+1, in.bytes+size, cancel
+	in.count++
+	in.bytes += size
+	in.cancels[string(id)] = cancel
 	return func() {
 		in.mu.Lock()
 		defer in.mu.Unlock()
-		in.count, in.bytes = in.count-1, in.bytes-size
+		in.count--
+		in.bytes -= size
 		delete(in.cancels, string(id))
 	}, true
 }
@@ -124,10 +79,10 @@ func (l *link) receiveRequest(id wire.Value, method string, params wire.Value, o
 		return
 	}
 	l.mu.Lock()
-	if c := l.pending[origin]; c != nil {
+	if p := l.pending[origin]; p != nil {
 		// The server's own notice that it has stopped asking would come on a stream that is closed by then.
-		context.AfterFunc(c.ctx, func() {
-			if !errors.Is(context.Cause(c.ctx), errReplied) {
+		context.AfterFunc(p.ctx, func() {
+			if !errors.Is(context.Cause(p.ctx), errReplied) {
 				cancel()
 			}
 		})
@@ -137,7 +92,7 @@ func (l *link) receiveRequest(id wire.Value, method string, params wire.Value, o
 		defer release()
 		defer cancel()
 		result, err := l.answer(ctx, method, params, origin)
-		if ctx.Err() != nil || l.terms().stateless {
+		if ctx.Err() != nil || !l.era().answersRequests() {
 			return // the server wants no answer, or may not be sent one
 		}
 		response := wire.Object{}.With("jsonrpc", wire.String("2.0")).With("id", id)
@@ -146,18 +101,23 @@ func (l *link) receiveRequest(id wire.Value, method string, params wire.Value, o
 		} else {
 			response = response.With("result", result)
 		}
-		ctx, stop := context.WithTimeout(ctx, defaultTimeout)
-		defer stop()
-		select {
-		case l.answering <- struct{}{}:
-			defer func() { <-l.answering }()
-		case <-ctx.Done():
-			return
-		}
-		if err := l.send(ctx, "", response.JSON()); err != nil && !errors.Is(ctx.Err(), context.Canceled) {
-			l.session.config.logger.Warn("mcp: the answer to a server's request was not sent", "method", method, "error", err)
-		}
+		l.respond(ctx, method, response.JSON())
 	})
+}
+
+func (l *link) respond(ctx context.Context, method string, response []byte) {
+	ctx, stop := context.WithTimeout(ctx, defaultTimeout)
+	defer stop()
+	select {
+	case l.answering <- struct{}{}:
+		defer func() { <-l.answering }()
+	case <-ctx.Done():
+		return
+	}
+	err := l.send(ctx, "", response)
+	if err != nil && !errors.Is(ctx.Err(), context.Canceled) {
+		l.session.config.logger.Warn("mcp: the answer to a server's request was not sent", "method", method, "error", err)
+	}
 }
 
 func (l *link) answer(ctx context.Context, method string, params wire.Value, origin int64) (wire.Value, error) {
@@ -176,7 +136,7 @@ func (l *link) answer(ctx context.Context, method string, params wire.Value, ori
 	}
 	result, err := l.session.handle(ctx, l.terms().version, method, params)
 	if option, ok := errors.AsType[missingHandler](err); ok {
-		for _, op := range l.suspects(origin) {
+		for _, op := range l.possibleCauses(origin) {
 			op.missing.Store(new(string(option)))
 		}
 		return nil, &RPCError{Code: CodeMethodNotFound, Message: err.Error()}
@@ -184,22 +144,22 @@ func (l *link) answer(ctx context.Context, method string, params wire.Value, ori
 	return withRelatedTask(result, params.At("_meta", metaRelatedTask)), err
 }
 
-// suspects returns the operations that may have caused a server's request. Only HTTP says which.
-func (l *link) suspects(origin int64) (ops []*operation) {
+// possibleCauses returns the operations that may have caused a server's request. Only HTTP says which.
+func (l *link) possibleCauses(origin int64) (ops []*operation) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
-	if c := l.pending[origin]; c != nil {
-		return []*operation{c.op}
+	if p := l.pending[origin]; p != nil {
+		return []*operation{p.op}
 	}
-	for _, c := range l.pending {
-		ops = append(ops, c.op)
+	for _, p := range l.pending {
+		ops = append(ops, p.op)
 	}
 	return ops
 }
 
 // holdCalls keeps calls from timing out while their server waits for a handler.
 func (l *link) holdCalls(origin int64) (release func()) {
-	ops := l.suspects(origin)
+	ops := l.possibleCauses(origin)
 	for _, op := range ops {
 		op.held.Add(1)
 	}

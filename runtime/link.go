@@ -12,6 +12,7 @@ import (
 
 	"github.com/mcpgen/mcpgen/internal/attention"
 	"github.com/mcpgen/mcpgen/internal/plaintext"
+	"github.com/mcpgen/mcpgen/runtime/internal/httplink"
 	"github.com/mcpgen/mcpgen/runtime/transport"
 )
 
@@ -37,15 +38,21 @@ type link struct {
 	retired atomic.Bool
 	// served says that the link has carried a call, and so is not part of a crash loop.
 	served atomic.Bool
-	// heedsCancelRequest says that the server may want "$/cancelRequest", as lauren-mcp does.
-	heedsCancelRequest atomic.Bool
-	// oddity is the last thing received that made no sense, kept to explain a timeout.
-	oddity atomic.Pointer[string]
+	// replacing says that a goroutine is trying to replace the link, now that it has broken.
+	replacing atomic.Bool
+	// setup, if not nil, is closed once the server has been told of the latest handler.
+	setup atomic.Pointer[chan struct{}]
+	// lastUnparsed is the last thing received that made no sense, kept to explain a timeout.
+	lastUnparsed atomic.Pointer[string]
 
-	mu       sync.Mutex
-	pending  map[int64]*call
-	watchdog *time.Timer
-	alarm    time.Duration // when the watchdog is due, or 0
+	mu      sync.Mutex
+	pending map[int64]*pendingRequest
+	// activeCalls counts the requests in flight, apart from those that only keep the session connected.
+	activeCalls  int
+	lastSequence int64
+	keepAlive    keepAlive
+	watchdog     *time.Timer
+	alarm        time.Duration // when the watchdog is due, or 0
 
 	inbound   inbound
 	answering chan struct{}
@@ -53,32 +60,26 @@ type link struct {
 	feeds     feeds
 }
 
-// terms are what a link's two ends have agreed.
-type terms struct {
-	version   string
-	stateless bool
-	// meta holds the members that every stateless request carries.
-	meta         []byte
-	server       Implementation
-	capabilities Capabilities
-	instructions string
-	// joined says that there was no handshake, so the capabilities are unknown.
-	joined bool
-}
-
-var (
-	noTerms       = new(terms)
-	errSuperseded = errors.New("the connection was replaced")
-)
+var errSuperseded = errors.New("the connection was replaced")
 
 func (s *Session) dial(ctx context.Context, t Transport) (*link, error) {
-	l := &link{session: s, dialled: make(chan struct{}), closed: make(chan struct{}), pending: map[int64]*call{}}
+	l := &link{
+		session:   s,
+		dialled:   make(chan struct{}),
+		closed:    make(chan struct{}),
+		pending:   map[int64]*pendingRequest{},
+		answering: make(chan struct{}, maxAnswering),
+		feeds:     feeds{running: map[*feed]bool{}, byURI: map[string]*feed{}},
+	}
 	l.ctx, l.fail = context.WithCancelCause(s.ctx)
 	l.agreed.Store(noTerms)
-	l.feeds.running, l.answering = map[feedKey]*feed{}, make(chan struct{}, maxAnswering)
-	conn, err := t.Dial(ctx, l)
+	conn, err := t.Dial(httplink.WithSession(ctx, &s.http), l)
 	if err != nil {
 		l.fail(err)
+		// A socket can reach the deadline that it took from ctx a moment before ctx does.
+		if deadline, ok := ctx.Deadline(); ok && !time.Now().Before(deadline) {
+			<-ctx.Done()
+		}
 		if ctx.Err() != nil && !isCredentialsError(err) {
 			return nil, fmt.Errorf("the connection was not made: %w", contextError(ctx))
 		}
@@ -101,13 +102,13 @@ func (l *link) Closed(err error) {
 	l.fail(err)
 }
 
-// awaitEnd fails the pending calls when the link breaks, and releases the connection.
+// awaitEnd fails the pending requests when the link breaks, and releases the connection.
 func (l *link) awaitEnd() {
 	<-l.ctx.Done()
 	s, cause := l.session, context.Cause(l.ctx)
 	l.mu.Lock()
-	for _, c := range l.pending {
-		c.cancel(cause)
+	for _, p := range l.pending {
+		p.cancel(cause)
 	}
 	if l.watchdog != nil {
 		l.watchdog.Stop()
@@ -116,9 +117,9 @@ func (l *link) awaitEnd() {
 	s.linkEnded(l)
 
 	if kept, ok := l.conn.(transport.SessionConn); ok {
-		_, given := kept.SessionID()
-		// Failing to join a session must not end it for its owner.
-		if s.detached.Load() || l.retired.Load() || given && l != s.current.Load() {
+		_, joined := kept.SessionID()
+		failedToJoin := joined && l != s.current.Load() // which must not end the session for its owner
+		if s.detached.Load() || l.retired.Load() || failedToJoin {
 			kept.Detach()
 		}
 	}
@@ -142,11 +143,16 @@ func (l *link) abandon(cause error) {
 	<-l.closed
 }
 
-func (l *link) terms() *terms { return l.agreed.Load() }
-
 func (l *link) usable() bool { return l.ctx.Err() == nil && !l.retired.Load() }
 
-func (l *link) sessionID() (id string, given bool) {
+func (l *link) endCause() error {
+	if l.retired.Load() {
+		return ErrSessionExpired
+	}
+	return context.Cause(l.ctx)
+}
+
+func (l *link) sessionID() (id string, joined bool) {
 	if kept, ok := l.conn.(transport.SessionConn); ok {
 		return kept.SessionID()
 	}
@@ -163,9 +169,13 @@ func (l *link) send(ctx context.Context, method string, data []byte) error {
 	ctx, cancel := context.WithCancel(ctx)
 	defer cancel()
 	defer context.AfterFunc(l.ctx, cancel)()
-	l.trace("mcp: sent", data)
 	t := l.terms()
-	err := l.conn.Send(attention.With(ctx, nil), &transport.Message{Data: data, Method: method, Version: t.version, Stateless: t.stateless})
+	m := &transport.Message{Data: data, Method: method, Version: t.version, Stateless: t.era.isStateless()}
+	m.Header = t.era.header(l, request{op: new(operation), method: method})
+	err := l.session.repeatWhileRateLimited(ctx, l.session.config.connectTimeout, func() error {
+		l.trace("mcp: sent", data)
+		return l.conn.Send(attention.With(ctx, nil), m)
+	})
 	if err != nil && l.ctx.Err() != nil {
 		err = context.Cause(l.ctx)
 	}
@@ -216,16 +226,16 @@ func (l *link) excerpt(data []byte, limit int) string {
 	return plaintext.Excerpt(l.redact(string(data[:min(len(data), 4*limit+32<<10)])), limit)
 }
 
-// noteOddity remembers something that the server sent and that was of no use.
-func (l *link) noteOddity(what string, data []byte) {
+// noteUnparsed remembers something that the server sent and that was of no use.
+func (l *link) noteUnparsed(what string, data []byte) {
 	note := fmt.Sprintf("%s: %s", what, l.excerpt(data, 200))
-	l.oddity.Store(&note)
+	l.lastUnparsed.Store(&note)
 }
 
 // explainSilence adds to a timeout whatever the server did say.
 func (l *link) explainSilence(err error) error {
-	if oddity := l.oddity.Load(); oddity != nil {
-		err = fmt.Errorf("%w; it sent %s", err, *oddity)
+	if unparsed := l.lastUnparsed.Load(); unparsed != nil {
+		err = fmt.Errorf("%w; it sent %s", err, *unparsed)
 	}
 	if l.profile.Stderr != nil {
 		if tail := strings.TrimSpace(l.profile.Stderr()); tail != "" {

@@ -3,9 +3,35 @@ package runtime
 import (
 	"bytes"
 	"encoding/json"
+	"fmt"
 
+	"github.com/mcpgen/mcpgen/runtime/codec"
 	"github.com/mcpgen/mcpgen/runtime/internal/wire"
 )
+
+// Every protocol type is read in one way: a function xFrom takes its members from a wire.Object,
+// and takes a member of the wrong type as absent, since real servers send null and worse.
+
+// parseObject checks and splits the input of an UnmarshalJSON. Null gives no members.
+func parseObject(data []byte, what string) (wire.Object, error) {
+	value := wire.Parse(bytes.Clone(data))
+	if value.Kind() != '{' && value.Kind() != 'n' {
+		return nil, fmt.Errorf("%s must be a valid JSON object", what)
+	}
+	return value.Object(), nil
+}
+
+// textsFrom reads a list of strings, which may be absent.
+func textsFrom(list wire.Value) ([]string, error) {
+	if !list.Present() {
+		return nil, nil
+	}
+	var texts []string
+	if err := codec.Unmarshal(list, &texts); err != nil {
+		return nil, err
+	}
+	return texts, nil
+}
 
 // An Implementation names a client or a server.
 type Implementation struct {
@@ -17,8 +43,13 @@ type Implementation struct {
 }
 
 func implementationFrom(o wire.Object) Implementation {
-	text := func(key string) string { return o.Get(key).Text() }
-	return Implementation{text("name"), text("title"), text("version"), text("description"), text("websiteUrl")}
+	return Implementation{
+		Name:        o.Get("name").Text(),
+		Title:       o.Get("title").Text(),
+		Version:     o.Get("version").Text(),
+		Description: o.Get("description").Text(),
+		WebsiteURL:  o.Get("websiteUrl").Text(),
+	}
 }
 
 // A Tool is a server's description of one tool.
@@ -58,13 +89,44 @@ func (t Tool) ReadOnly() bool {
 
 // Destructive reports whether the tool may destroy data. It may, unless the server says otherwise.
 func (t Tool) Destructive() bool {
-	return !t.ReadOnly() && (t.Annotations == nil || t.Annotations.DestructiveHint == nil || *t.Annotations.DestructiveHint)
+	if t.Annotations == nil || t.Annotations.DestructiveHint == nil {
+		return !t.ReadOnly()
+	}
+	return !t.ReadOnly() && *t.Annotations.DestructiveHint
 }
 
 // UnmarshalJSON reads a tool, and takes a member of the wrong type as absent.
 func (t *Tool) UnmarshalJSON(data []byte) error {
-	*t = toolFrom(wire.Parse(bytes.Clone(data)).Object())
+	members, err := parseObject(data, "a tool")
+	if err != nil {
+		return err
+	}
+	*t = toolFrom(members)
 	return nil
+}
+
+// clone returns a copy that shares no memory with t.
+func (t Tool) clone() Tool {
+	t.InputSchema = bytes.Clone(t.InputSchema)
+	t.OutputSchema = bytes.Clone(t.OutputSchema)
+	t.Icons = bytes.Clone(t.Icons)
+	t.Meta = bytes.Clone(t.Meta)
+	t.Execution = clonePointer(t.Execution)
+	t.Annotations = clonePointer(t.Annotations)
+	if hints := t.Annotations; hints != nil {
+		hints.ReadOnlyHint = clonePointer(hints.ReadOnlyHint)
+		hints.DestructiveHint = clonePointer(hints.DestructiveHint)
+		hints.IdempotentHint = clonePointer(hints.IdempotentHint)
+		hints.OpenWorldHint = clonePointer(hints.OpenWorldHint)
+	}
+	return t
+}
+
+func clonePointer[T any](p *T) *T {
+	if p == nil {
+		return nil
+	}
+	return new(*p)
 }
 
 func toolFrom(o wire.Object) Tool {
@@ -113,6 +175,23 @@ type Resource struct {
 	Meta        json.RawMessage `json:"_meta,omitempty"`
 }
 
+func resourceFrom(o wire.Object) Resource {
+	resource := Resource{
+		URI:         o.Get("uri").Text(),
+		Name:        o.Get("name").Text(),
+		Title:       o.Get("title").Text(),
+		Description: o.Get("description").Text(),
+		MIMEType:    o.Get("mimeType").Text(),
+		Annotations: o.Get("annotations").Raw(),
+		Icons:       o.Get("icons").Raw(),
+		Meta:        o.Get("_meta").Raw(),
+	}
+	if size, ok := o.Get("size").Int(); ok {
+		resource.Size = &size
+	}
+	return resource
+}
+
 // A ResourceTemplate describes a family of resources.
 type ResourceTemplate struct {
 	// URITemplate follows RFC 6570.
@@ -124,6 +203,12 @@ type ResourceTemplate struct {
 	Annotations json.RawMessage `json:"annotations,omitempty"`
 	Icons       json.RawMessage `json:"icons,omitempty"`
 	Meta        json.RawMessage `json:"_meta,omitempty"`
+}
+
+// templateFrom reads a template whose pattern is in the member called key.
+func templateFrom(o wire.Object, key string) ResourceTemplate {
+	r := resourceFrom(o)
+	return ResourceTemplate{o.Get(key).Text(), r.Name, r.Title, r.Description, r.MIMEType, r.Annotations, r.Icons, r.Meta}
 }
 
 // A Prompt is a server's description of a message template.
@@ -144,6 +229,26 @@ type PromptArgument struct {
 	Required    bool   `json:"required,omitempty"`
 }
 
+func promptFrom(o wire.Object) Prompt {
+	prompt := Prompt{
+		Name:        o.Get("name").Text(),
+		Title:       o.Get("title").Text(),
+		Description: o.Get("description").Text(),
+		Icons:       o.Get("icons").Raw(),
+		Meta:        o.Get("_meta").Raw(),
+	}
+	arguments, _ := o.Get("arguments").List() // a malformed list counts as absent
+	for _, argument := range arguments {
+		prompt.Arguments = append(prompt.Arguments, PromptArgument{
+			Name:        argument.Get("name").Text(),
+			Title:       argument.Get("title").Text(),
+			Description: argument.Get("description").Text(),
+			Required:    argument.Get("required").Bool(),
+		})
+	}
+	return prompt
+}
+
 // Capabilities are the features that a server declares.
 type Capabilities struct {
 	Tools, Resources, Prompts bool
@@ -162,6 +267,7 @@ type Capabilities struct {
 func capabilitiesFrom(declared wire.Value) Capabilities {
 	features := declared.Object()
 	at := func(feature string, path ...string) wire.Value { return features.Get(feature).At(path...) }
+	runsTasks := at("tasks", "requests", "tools", "call").Present() || at("extensions", tasksExtension).Present()
 	return Capabilities{
 		Tools:                at("tools").Present(),
 		Resources:            at("resources").Present(),
@@ -172,7 +278,7 @@ func capabilitiesFrom(declared wire.Value) Capabilities {
 		Subscribe:            at("resources", "subscribe").Bool(),
 		Logging:              at("logging").Present(),
 		Completions:          at("completions").Present(),
-		Tasks:                at("tasks", "requests", "tools", "call").Present() || at("extensions", tasksExtension).Present(),
+		Tasks:                runsTasks,
 		Raw:                  declared.Raw(),
 	}
 }

@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"hash/maphash"
 	"iter"
-	"strings"
 
 	"github.com/mcpgen/mcpgen/runtime/internal/wire"
 	"github.com/mcpgen/mcpgen/runtime/transport"
@@ -16,9 +15,13 @@ const (
 	// The most entries that one listing may have, and the most bytes in all its pages.
 	maxListed      = 100_000
 	maxListedBytes = 128 << 20
-	// maxEmptyPages in a row end a listing. One is legal midway, but some servers page on past their end.
-	maxEmptyPages = 20
+	// maxFruitlessPages in a row may bring nothing new. One is legal midway, but some servers never end.
+	maxFruitlessPages = 20
 )
+
+// ErrIncompleteListing marks a listing whose end cannot be reached, because the server repeats a
+// page or never stops offering another. The entries before it are good, but some may be missing.
+var ErrIncompleteListing = errors.New("the listing may be incomplete")
 
 var errNoListing = errors.New("the server has no such listing")
 
@@ -32,54 +35,87 @@ var (
 	promptListing   = listing{"prompts/list", "prompts"}
 )
 
-// walk hands each entry of a listing to visit, until that returns false. It stops where a server
-// would have it go round for ever: at a repeated cursor, or a page that only repeats earlier ones.
-func (s *Session) walk(ctx context.Context, op *operation, list listing, visit func(wire.Object) bool) error {
+// A walker reads one listing, page by page.
+type walker struct {
+	session *Session
+	op      *operation
+	list    listing
+	// onPage, if set, sees each page before its entries are visited.
+	onPage func(wire.Result)
+
+	entries, bytes int
+}
+
+// walk hands each entry to visit, until that returns false. It passes over an entry that it has
+// seen, as when the list shifts between two pages. A cursor may repeat, since some name a position
+// that the server keeps. Where the pages go round or never end, walk returns [ErrIncompleteListing].
+func (w *walker) walk(ctx context.Context, visit func(wire.Object) bool) error {
 	var cursor wire.Value
-	cursors, seen := map[string]bool{}, entrySet{maphash.MakeSeed(), map[uint64]bool{}}
-	for count, size, empty := 0, 0, 0; ; {
-		page, err := s.request(ctx, request{op: op, method: list.method, params: wire.Object{}.With("cursor", cursor).AppendMembers(nil)})
-		// An empty cursor is not the end, but some servers mean it so, and refuse it when it comes back.
-		if _, refused := errors.AsType[*RPCError](err); refused && string(cursor) == `""` {
+	usedCursors := map[string]bool{}
+	seen := entrySet{maphash.MakeSeed(), map[uint64]bool{}}
+	for fruitless := 0; fruitless < maxFruitlessPages; {
+		entries, next, err := w.readPage(ctx, cursor)
+		if meansEndOfListing(cursor, err, false) {
 			return nil
 		}
-		if cursor == nil && hasCode(err, CodeMethodNotFound) {
-			return transport.Mark(err, errNoListing)
-		}
 		if err != nil {
 			return err
 		}
-		entries, err := page.List(list.items)
-		if err != nil {
-			return err
-		}
-		if empty++; len(entries) > 0 {
-			empty = 0
-		}
-		if count += len(entries); count > maxListed {
-			return fmt.Errorf("the listing passes the limit of %d entries", maxListed)
-		}
-		if size += page.Size(); size > maxListedBytes {
-			return fmt.Errorf("the listing passes the limit of %d MiB", maxListedBytes>>20)
-		}
-		fresh := false
+		fruitless++
 		for _, entry := range entries {
-			if seen.add(entry) {
-				if fresh = true; !visit(entry) {
-					return nil
-				}
+			if !seen.add(entry) {
+				continue
+			}
+			fruitless = 0
+			if !visit(entry) {
+				return nil
 			}
 		}
-		cursor = page.Get("nextCursor")
-		if goesRound := cursors[string(cursor)] || !fresh && len(entries) > 0; !cursor.Present() || goesRound {
+		usedCursors[string(cursor)] = true
+		goesRound := fruitless > 0 && usedCursors[string(next)]
+		if !next.Present() || meansEndOfListing(cursor, nil, goesRound) {
 			return nil
 		}
-		if empty == maxEmptyPages {
-			s.config.logger.Warn("mcp: a listing is taken to end here, though the server offers more pages", "method", list.method, "emptyPages", empty)
-			return nil
+		if goesRound && len(entries) > 0 {
+			return fmt.Errorf("%w: the server repeats a page and its cursor; "+
+				"check that no gateway drops the cursor", ErrIncompleteListing)
 		}
-		cursors[string(cursor)] = true
+		cursor = next
 	}
+	return fmt.Errorf("%w: the server still offers more after %d pages with nothing new",
+		ErrIncompleteListing, maxFruitlessPages)
+}
+
+func (w *walker) readPage(ctx context.Context, cursor wire.Value) (entries []wire.Object, next wire.Value, err error) {
+	params := wire.Object{}.With("cursor", cursor).AppendMembers(nil)
+	page, err := w.session.request(ctx, request{op: w.op, method: w.list.method, params: params})
+	if cursor == nil && hasCode(err, CodeMethodNotFound) {
+		return nil, nil, transport.Mark(err, errNoListing)
+	}
+	if err != nil {
+		return nil, nil, err
+	}
+	entries, err = page.List(w.list.items)
+	if err != nil {
+		return nil, nil, err
+	}
+	w.entries += len(entries)
+	w.bytes += page.Size()
+	if w.entries > maxListed {
+		return nil, nil, fmt.Errorf("the listing passes the limit of %d entries", maxListed)
+	}
+	if w.bytes > maxListedBytes {
+		return nil, nil, fmt.Errorf("the listing passes the limit of %d MiB", maxListedBytes>>20)
+	}
+	if w.onPage != nil {
+		w.onPage(page)
+	}
+	return entries, page.Get("nextCursor"), nil
+}
+
+func (s *Session) walk(ctx context.Context, list listing, visit func(wire.Object) bool) error {
+	w := &walker{session: s, list: list}
+	return w.walk(ctx, visit)
 }
 
 // An entrySet tells repeated entries by their whole text. Two that share only a name
@@ -112,37 +148,26 @@ func listed[T any](s *Session, what string, walk func(yield func(T) bool) error)
 	}
 }
 
-func decodeEntry[T any](entry wire.Object) (decoded T) {
-	_ = entry.JSON().Decode(&decoded) // it is an object, and a member of the wrong type is passed over
-	return decoded
-}
-
-func resourceFrom(entry wire.Object) Resource {
-	resource := decodeEntry[Resource](entry)
-	resource.Size = nil // encoding/json leaves a pointer to 0 where it cannot read the number, as with 1024.0
-	if size, ok := entry.Get("size").Int(); ok {
-		resource.Size = &size
-	}
-	return resource
-}
-
 // Tools lists the server's tools, and fetches pages as the loop needs them. An error ends the sequence.
 // As with the other listings, a server that lacks this one gives an empty sequence.
 func (s *Session) Tools(ctx context.Context) iter.Seq2[Tool, error] {
-	return listed(s, "tools", func(yield func(Tool) bool) error { return s.walkTools(ctx, new(operation), yield) })
+	return listed(s, "tools", func(yield func(Tool) bool) error {
+		_, err := s.walkTools(ctx, new(operation), func(tool Tool) bool { return yield(tool.clone()) })
+		return err
+	})
 }
 
 // Prompts lists the server's prompts.
 func (s *Session) Prompts(ctx context.Context) iter.Seq2[Prompt, error] {
 	return listed(s, "prompts", func(yield func(Prompt) bool) error {
-		return s.walk(ctx, nil, promptListing, func(entry wire.Object) bool { return yield(decodeEntry[Prompt](entry)) })
+		return s.walk(ctx, promptListing, func(entry wire.Object) bool { return yield(promptFrom(entry)) })
 	})
 }
 
 // Resources lists the server's resources.
 func (s *Session) Resources(ctx context.Context) iter.Seq2[Resource, error] {
 	return listed(s, "resources", func(yield func(Resource) bool) error {
-		return s.walk(ctx, nil, resourceListing, func(entry wire.Object) bool {
+		return s.walk(ctx, resourceListing, func(entry wire.Object) bool {
 			return isTemplate(entry) || yield(resourceFrom(entry))
 		})
 	})
@@ -152,22 +177,16 @@ func (s *Session) Resources(ctx context.Context) iter.Seq2[Resource, error] {
 func (s *Session) ResourceTemplates(ctx context.Context) iter.Seq2[ResourceTemplate, error] {
 	return listed(s, "resource templates", func(yield func(ResourceTemplate) bool) error {
 		none := true
-		err := s.walk(ctx, nil, templateListing, func(entry wire.Object) bool {
+		err := s.walk(ctx, templateListing, func(entry wire.Object) bool {
 			none = false
-			return yield(decodeEntry[ResourceTemplate](entry))
+			return yield(templateFrom(entry, "uriTemplate"))
 		})
-		if !none || err != nil && !errors.Is(err, errNoListing) {
+		failed := err != nil && !errors.Is(err, errNoListing)
+		if failed || !none {
 			return err
 		}
-		return s.walk(ctx, nil, resourceListing, func(entry wire.Object) bool {
-			return !isTemplate(entry) || yield(decodeEntry[ResourceTemplate](entry.With("uriTemplate", entry.Get("uri"))))
+		return s.walk(ctx, resourceListing, func(entry wire.Object) bool {
+			return !isTemplate(entry) || yield(templateFrom(entry, "uri"))
 		})
 	})
-}
-
-// isTemplate reports whether a listed resource is really a template, as lauren-mcp lists them.
-// No URI can hold a brace.
-func isTemplate(resource wire.Object) bool {
-	_, rest, _ := strings.Cut(resource.Get("uri").Text(), "{")
-	return strings.Contains(rest, "}")
 }

@@ -21,23 +21,26 @@ func (e engine) CallTool(ctx context.Context, name string, args any, opts ...Cal
 
 // toolOutcome turns the end of a tool call, or of its task, into what the caller sees.
 func (s *Session) toolOutcome(op *operation, result wire.Result, err error) (*ToolResult, error) {
-	res, err := s.readToolResult(op, result, err)
+	res, err := s.decodeToolResult(op, result, err)
 	if op.observation != nil {
 		op.observation.end(Outcome{Err: err, Result: res})
 	}
 	return res, err
 }
 
-func (s *Session) readToolResult(op *operation, result wire.Result, err error) (*ToolResult, error) {
+func (s *Session) decodeToolResult(op *operation, result wire.Result, err error) (*ToolResult, error) {
 	if err != nil {
 		return nil, op.withAdvice(s.failure("calling tool %q: %w", op.name, err))
 	}
-	res, l := toolResultFrom(result), s.current.Load()
+	res, err := readToolResult(result)
+	if err != nil {
+		return nil, s.failure("calling tool %q: %w: %w", op.name, ErrOutcomeUnknown, unusableReply(err))
+	}
+	l := s.current.Load()
 	if res.IsError {
 		return nil, op.withAdvice(&ToolError{Tool: op.name, Result: res, redact: l.redact})
 	}
-	if res.Structured == nil && l.terms().stateless {
-		// Only here is null a value. Before, it was how some servers wrote "none".
+	if res.Structured == nil && l.era().nullIsAValue() {
 		res.Structured = []byte(result.Get("structuredContent"))
 	}
 	if op.decoder != nil {
@@ -46,21 +49,29 @@ func (s *Session) readToolResult(op *operation, result wire.Result, err error) (
 	return res, nil
 }
 
-func (e engine) ReadResource(ctx context.Context, uri string, opts ...CallOption) (res *ResourceResult, err error) {
+func (e engine) ReadResource(ctx context.Context, uri string, opts ...CallOption) (*ResourceResult, error) {
 	op := &operation{name: uri}
-	if err = op.apply(opts); err == nil {
-		var result wire.Result
-		if result, err = e.converse(ctx, request{op: op, method: methodReadResource, params: member("uri", uri)}); err == nil {
-			res, err = resourceResultFrom(result)
-		}
-	}
+	res, err := e.readResource(ctx, op, opts)
 	if err != nil {
 		return nil, op.withAdvice(e.failure("reading resource %q: %w", redact.URL(uri), err))
 	}
 	return res, nil
 }
 
-func (e engine) GetPrompt(ctx context.Context, name string, args map[string]string, opts ...CallOption) (res *PromptResult, err error) {
+func (s *Session) readResource(ctx context.Context, op *operation, opts []CallOption) (*ResourceResult, error) {
+	if err := op.apply(opts); err != nil {
+		return nil, err
+	}
+	result, err := s.runRounds(ctx, resourceRequest(op, methodReadResource, op.name))
+	if err != nil {
+		return nil, err
+	}
+	return resourceResultFrom(result)
+}
+
+func (e engine) GetPrompt(
+	ctx context.Context, name string, args map[string]string, opts ...CallOption,
+) (res *PromptResult, err error) {
 	op := &operation{name: name}
 	result, err := e.invoke(ctx, op, methodGetPrompt, args, opts)
 	if err == nil {
@@ -72,28 +83,22 @@ func (e engine) GetPrompt(ctx context.Context, name string, args map[string]stri
 	return res, nil
 }
 
-var errArgsKind = errors.New("the arguments must encode to a JSON object; pass a struct, a map or a json.RawMessage")
-
 // invoke makes a request whose parameters are a name and arguments.
-func (s *Session) invoke(ctx context.Context, op *operation, method string, args any, opts []CallOption) (wire.Result, error) {
+func (s *Session) invoke(
+	ctx context.Context, op *operation, method string, args any, opts []CallOption,
+) (wire.Result, error) {
 	if err := op.apply(opts); err != nil {
 		return wire.Result{}, err
 	}
 	params := append(make([]byte, 0, 192), `"name":`...)
-	params = append(wire.AppendString(params, op.name), `,"arguments":`...)
+	params = wire.AppendString(params, op.name)
+	params = append(params, `,"arguments":`...)
 	start := len(params)
-	params, err := codec.Append(params, args)
+	params, err := appendObject(params, args)
 	if err != nil {
-		return wire.Result{}, fmt.Errorf("encoding the arguments: %w", err)
+		return wire.Result{}, fmt.Errorf("the arguments %w", err)
 	}
-	switch params[start] {
-	case '{':
-	case 'n':
-		params = append(params[:start], "{}"...)
-	default:
-		return wire.Result{}, errArgsKind
-	}
-	return s.converse(ctx, request{op: op, method: method, params: params, args: params[start:]})
+	return s.runRounds(ctx, request{op: op, method: method, params: params, args: params[start:]})
 }
 
 // member returns one member of a request's parameters.
@@ -143,18 +148,26 @@ func (s *Session) Complete(ctx context.Context, req CompleteRequest, opts ...Cal
 	if len(req.Context) > 0 {
 		params = params.With("context", wire.Object{}.With("arguments", stringMap(req.Context)).JSON())
 	}
-	op, completion := new(operation), new(Completion)
-	err := op.apply(opts)
-	if err == nil {
-		var result wire.Result
-		if result, err = s.request(ctx, request{op: op, method: "completion/complete", params: params.AppendMembers(nil)}); err == nil {
-			err = result.Get("completion").Decode(completion)
-		}
-	}
+	completion, err := s.complete(ctx, params, opts)
 	if err != nil {
 		return nil, s.failure("completing argument %q: %w", req.Argument, err)
 	}
 	return completion, nil
+}
+
+func (s *Session) complete(ctx context.Context, params wire.Object, opts []CallOption) (*Completion, error) {
+	op := new(operation)
+	if err := op.apply(opts); err != nil {
+		return nil, err
+	}
+	result, err := s.request(ctx, request{op: op, method: "completion/complete", params: params.AppendMembers(nil)})
+	if err != nil {
+		return nil, err
+	}
+	members := result.Get("completion").Object()
+	values, err := textsFrom(members.Get("values"))
+	total, _ := members.Get("total").Int()
+	return &Completion{Values: values, Total: int(total), HasMore: members.Get("hasMore").Bool()}, err
 }
 
 func stringMap(m map[string]string) wire.Value {

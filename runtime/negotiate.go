@@ -1,36 +1,61 @@
 package runtime
 
+// This file finds out which era a server speaks.
+//
+// The client opens with "server/discover", the probe. A stateless server answers it. A server of
+// the handshake era does not know it, and shows that in one of three ways:
+//
+//	it refuses     a JSON-RPC error, a 4xx or a 500: the client sends "initialize"
+//	it dies        the client starts it again, and sends "initialize" first
+//	it is silent   after two seconds the client sends "initialize" too, and leaves the probe open
+//
+// A 429, a 502 to 504 and a network failure say nothing about the era, and are errors.
+//
+// Silence is the hard case, since a stateless server that is still starting is silent too. Take a
+// child that needs six seconds. Where the transport can tell that the probe is still unread, the
+// two seconds do not begin, and the child sees the probe alone. Elsewhere it wakes to both messages
+// and answers the probe. If it refuses "initialize", it is stateless. If it accepts, it speaks both
+// eras and may now have settled on the older, so a second probe asks whether it is still stateless.
+// Either way it is started only once.
+
 import (
 	"context"
 	"errors"
 	"fmt"
-	"math/rand/v2"
 	"net/http"
 	"slices"
 	"time"
 
+	"github.com/mcpgen/mcpgen/internal/remedy"
 	"github.com/mcpgen/mcpgen/runtime/internal/backoff"
+	"github.com/mcpgen/mcpgen/runtime/internal/httplink"
 	"github.com/mcpgen/mcpgen/runtime/internal/wire"
 	"github.com/mcpgen/mcpgen/runtime/transport"
 )
 
-// probeSilence is how long the version probe may go unanswered before a handshake is tried too.
-const probeSilence = 2 * time.Second
+const (
+	// probeSilence is how long the probe may go unanswered before a handshake is tried too.
+	probeSilence = 2 * time.Second
+	// unreadInterval is how often the client looks whether a starting child has read the probe.
+	unreadInterval = 100 * time.Millisecond
+)
 
 // establish makes a link that is ready for calls.
 func (s *Session) establish(ctx context.Context) (*link, error) {
-	ctx, cancel := s.clock.withTimeout(ctx, s.config.connectTimeout, "WithConnectTimeout")
+	ctx, cancel := s.clock.withTimeout(ctx, s.config.connectTimeout, remedy.ConnectTimeout)
 	defer cancel()
 	l, err := s.negotiate(ctx, s.transport)
-	if d, ok := s.transport.(*detecting); ok && err != nil && s.current.Load() == nil {
+	isFirstLink := s.current.Load() == nil
+	if d, ok := s.transport.(*detecting); ok && err != nil && isFirstLink {
 		l, err = s.fallBack(ctx, d.fallback(err), err)
 	}
 	if err != nil {
-		s.handshakeEra = false // the server may have been upgraded, so the next try probes again
+		s.skipProbe = false // the server may have been upgraded
 		return nil, err
 	}
-	s.handshakeEra = !l.terms().stateless
-	s.restore(ctx, l)
+	s.skipProbe = !l.era().isStateless()
+	l.restore(ctx)
+	l.startKeepAlive()
 	return l, nil
 }
 
@@ -44,27 +69,27 @@ func (s *Session) fallBack(ctx context.Context, t Transport, first error) (*link
 		s.transport = t
 		return l, nil
 	}
-	// A refused GET only shows that it is not this transport either, unless it asks for credentials or brings a web page.
-	if refusal, ok := errors.AsType[*HTTPError](err); ok && refusal.Method == http.MethodGet &&
-		refusal.StatusCode != http.StatusOK && !isUnauthorized(err) {
-		return nil, first
-	}
-	return nil, err
-}
-
-func isUnauthorized(err error) bool {
 	refusal, ok := errors.AsType[*HTTPError](err)
-	return ok && (refusal.StatusCode == http.StatusUnauthorized || refusal.StatusCode == http.StatusForbidden)
+	if !ok || refusal.Method != http.MethodGet {
+		return nil, err
+	}
+	// A web page, or a demand for credentials or for a wait, tells the user more than the first refusal.
+	if refusal.StatusCode == http.StatusOK || isUnauthorized(err) || isRateLimited(err) {
+		return nil, err
+	}
+	return nil, first
 }
 
 // negotiate dials t and agrees on terms, on a second connection if probing spoiled the first.
 func (s *Session) negotiate(ctx context.Context, t Transport) (*link, error) {
-	for agree := (*link).agree; ; {
+	agree := (*link).agree
+	for {
 		l, err := s.dial(ctx, t)
 		if err != nil {
 			return nil, err
 		}
-		if err = agree(l, ctx); err == nil {
+		err = agree(l, ctx)
+		if err == nil {
 			return l, nil
 		}
 		l.abandon(errSuperseded)
@@ -85,22 +110,23 @@ func (*redial) Error() string { return "a fresh connection is needed" }
 
 func (l *link) agree(ctx context.Context) error {
 	pinned := l.session.config.version
-	_, given := l.sessionID()
+	_, joining := l.sessionID()
 	switch {
-	case pinned == statelessVersion && (given || l.profile.HandshakeOnly):
-		return fmt.Errorf("protocol version %s has no sessions and no HTTP+SSE transport; pin an earlier one, or none", pinned)
-	case given:
+	case pinned == statelessVersion && (joining || l.profile.HandshakeOnly):
+		return fmt.Errorf("protocol version %s has no sessions and no HTTP+SSE transport; "+
+			"pin an earlier one, or none", pinned)
+	case joining:
 		return l.join(ctx)
 	case pinned == statelessVersion:
 		found := l.probe(ctx)
 		if found.terms == nil {
-			return fmt.Errorf("the server does not take the pinned protocol version %s: %w", pinned, errors.Join(found.err, found.refusal))
+			return fmt.Errorf("the server does not take the pinned protocol version %s: %w",
+				pinned, errors.Join(found.err, found.refusal))
 		}
-		l.agreed.Store(found.terms)
-		return nil
+		return l.follow(ctx, found)
 	case pinned != "":
 		return l.handshake(ctx, pinned)
-	case l.profile.HandshakeOnly || l.session.handshakeEra:
+	case l.profile.HandshakeOnly || l.session.skipProbe:
 		return l.newestHandshake(ctx)
 	}
 	return l.detectEra(ctx)
@@ -108,48 +134,113 @@ func (l *link) agree(ctx context.Context) error {
 
 // detectEra probes for the stateless era, and falls back on a handshake.
 func (l *link) detectEra(ctx context.Context) error {
-	s := l.session
-	ctx, cancel := context.WithCancel(ctx)
-	defer cancel()
 	probing, stopProbing := context.WithCancel(ctx)
 	defer stopProbing()
-	// Silence suggests the handshake era, but the server may only be slow to start, so the probe stays open.
-	shaken := make(chan error, 1)
-	inTime := s.clock.afterFunc(probeSilence, func() {
-		defer stopProbing()
-		err := l.newestHandshake(ctx)
-		if shaken <- err; err != nil {
-			_ = backoff.Sleep(probing, probeSilence)
-		}
-	})
+	probe := &runningProbe{done: make(chan struct{}), stop: stopProbing}
+	go func() {
+		defer close(probe.done)
+		probe.result = l.probe(probing)
+	}()
+
 	var err error
-	switch found := l.probe(probing); {
-	case inTime():
-		err = l.follow(ctx, found)
-	case found.terms != nil:
-		// This connection has seen a handshake, which may have put the server in the other era.
-		return &redial{func(fresh *link, ctx context.Context) error { return fresh.follow(ctx, found) }}
-	default:
-		err = <-shaken
+	if l.awaitProbe(probe) {
+		err = l.follow(ctx, probe.result)
+	} else {
+		err = l.handshakeBesideProbe(ctx, probe)
 	}
-	if err != nil && l.ctx.Err() != nil && s.ctx.Err() == nil && ctx.Err() == nil {
-		return &redial{(*link).newestHandshake} // some servers die of any other first message
+	serverDied := l.ctx.Err() != nil && l.session.ctx.Err() == nil
+	if err != nil && serverDied && ctx.Err() == nil {
+		return &redial{(*link).newestHandshake}
 	}
 	return err
 }
 
+type runningProbe struct {
+	stop context.CancelFunc
+	// done is closed once result is set.
+	done   chan struct{}
+	result probeResult
+}
+
+// awaitProbe reports whether the probe ended before its silence did.
+func (l *link) awaitProbe(probe *runningProbe) bool {
+	for l.profile.Unread != nil {
+		select {
+		case <-probe.done:
+			return true
+		case <-time.After(unreadInterval):
+		}
+		if !l.profile.Unread() {
+			break
+		}
+	}
+	silent := make(chan struct{})
+	stop := l.session.clock.afterFunc(probeSilence, func() { close(silent) })
+	defer stop()
+	select {
+	case <-probe.done:
+		return true
+	case <-silent:
+		return false
+	}
+}
+
+// handshakeBesideProbe sends "initialize" while the probe is still open, and agrees by both answers.
+// Unless it accepts the handshake, the server has probeSilence after one answer to give the other.
+func (l *link) handshakeBesideProbe(ctx context.Context, probe *runningProbe) error {
+	greeting, stopGreeting := context.WithCancel(ctx)
+	defer stopGreeting()
+	go func() {
+		<-probe.done
+		if probe.result.terms != nil {
+			_ = backoff.Sleep(greeting, probeSilence)
+			stopGreeting()
+		}
+	}()
+	agreed, err := l.initialize(greeting, handshakeVersions[0])
+	if err != nil {
+		l.awaitProbe(probe)
+	}
+	probe.stop()
+	<-probe.done
+
+	found := probe.result
+	switch {
+	case found.terms == nil && err != nil:
+		return err
+	case found.terms == nil:
+		return l.finishHandshake(ctx, agreed)
+	case l.profile.Network == "tcp": // a fresh connection costs little, and has seen no handshake
+		return &redial{func(fresh *link, ctx context.Context) error { return fresh.follow(ctx, found) }}
+	case err != nil:
+		return l.follow(ctx, found)
+	}
+	probing, cancel := context.WithTimeout(ctx, probeSilence)
+	defer cancel()
+	if again := l.probe(probing); again.terms != nil {
+		return l.follow(ctx, again)
+	}
+	return l.finishHandshake(ctx, agreed)
+}
+
 // follow acts on what the probe found.
 func (l *link) follow(ctx context.Context, found probeResult) error {
-	switch {
-	case found.terms != nil:
+	if found.terms != nil {
 		l.agreed.Store(found.terms)
 		return nil
-	case found.err != nil:
+	}
+	if found.err != nil {
 		return found.err
 	}
 	err := l.handshake(ctx, found.handshake)
-	if err != nil && isUnauthorized(found.refusal) && !isCredentialsError(err) {
+	if err == nil || isCredentialsError(err) {
+		return err
+	}
+	if isUnauthorized(found.refusal) {
 		return found.refusal // it was the credentials after all
+	}
+	if httplink.Status(found.refusal).ServerError() && !httplink.Status(err).ServerError() {
+		return fmt.Errorf("%w; before that, the version probe failed: %w", err, found.refusal)
 	}
 	return err
 }
@@ -164,119 +255,60 @@ type probeResult struct {
 }
 
 func (l *link) probe(ctx context.Context) probeResult {
-	offer := &terms{version: statelessVersion, stateless: true, meta: l.session.config.statelessMeta(false)}
-	for retried := false; ; retried = true {
-		result, _, err := l.roundTrip(ctx, request{op: untimed(), method: methodDiscover, terms: offer})
-		listed := result.Get("supportedVersions")
-		if refused, ok := errors.AsType[*RPCError](err); ok && refused.Code == CodeUnsupportedVersion {
-			listed = wire.Value(refused.Data).At("supported")
-		} else if err != nil && !l.suggestsHandshake(err) {
-			return probeResult{err: err}
-		}
-		var supported []string
-		if listed.Decode(&supported) != nil || len(supported) == 0 {
-			if err == nil {
-				err = errors.New("its discovery result lists no versions")
-			}
-			return probeResult{handshake: handshakeVersions[0], refusal: err}
-		}
-		if slices.Contains(supported, statelessVersion) && err == nil {
-			return probeResult{terms: l.statelessTerms(result)}
-		}
-		if slices.Contains(supported, statelessVersion) && !retried {
-			continue
-		}
-		theirs := fmt.Errorf("it speaks %q", supported)
-		if i := slices.IndexFunc(handshakeVersions, func(v string) bool { return slices.Contains(supported, v) }); i >= 0 {
-			return probeResult{handshake: handshakeVersions[i], refusal: theirs}
-		}
-		return probeResult{err: errors.Join(err, fmt.Errorf("no protocol version is agreed with the server: %w, and this client %q", theirs, ProtocolVersions()))}
+	result, supported, err := l.discover(ctx)
+	if err != nil && slices.Contains(supported, statelessVersion) {
+		result, supported, err = l.discover(ctx) // some servers refuse a version once, and list it
 	}
+	switch {
+	case err == nil && slices.Contains(supported, statelessVersion):
+		return probeResult{terms: l.session.config.statelessTerms(result)}
+	case len(supported) > 0:
+		return chooseHandshake(supported, err)
+	case err == nil:
+		return probeResult{handshake: handshakeVersions[0], refusal: errors.New("its discovery result lists no versions")}
+	case l.suggestsHandshake(err):
+		l.session.quirks.noteProbeRefusal(err)
+		return probeResult{handshake: handshakeVersions[0], refusal: err}
+	}
+	return probeResult{err: err}
+}
+
+// discover sends the probe once. The versions come from its result, or from its refusal.
+func (l *link) discover(ctx context.Context) (result wire.Result, supported []string, err error) {
+	offer := l.session.config.statelessTerms(wire.Result{})
+	result, _, err = l.roundTrip(ctx, request{op: untimed(), method: methodDiscover, terms: offer})
+	listed := result.Get("supportedVersions")
+	if refused, ok := errors.AsType[*RPCError](err); ok && refused.Code == CodeUnsupportedVersion {
+		listed = wire.Value(refused.Data).At("supported")
+	}
+	supported, _ = textsFrom(listed) // anything but a list of versions names none
+	return result, supported, err
+}
+
+// chooseHandshake picks the newest revision of the handshake era among those that the server lists.
+func chooseHandshake(supported []string, refusal error) probeResult {
+	theirs := fmt.Errorf("it speaks %q", supported)
+	for _, version := range handshakeVersions {
+		if slices.Contains(supported, version) {
+			return probeResult{handshake: version, refusal: theirs}
+		}
+	}
+	err := fmt.Errorf("no protocol version is agreed with the server: %w, and this client %q", theirs, ProtocolVersions())
+	return probeResult{err: errors.Join(refusal, err)}
 }
 
 // suggestsHandshake reports whether the probe's failure is how a server of the handshake era would take it.
 func (l *link) suggestsHandshake(err error) bool {
-	refusal, overHTTP := errors.AsType[*HTTPError](err)
-	_, overRPC := errors.AsType[*RPCError](err)
+	status := httplink.Status(err)
 	switch {
-	case isCredentialsError(err), hasCode(err, CodeHeaderMismatch), hasCode(err, CodeMissingCapability):
+	case isCredentialsError(err), isStatelessRefusal(err):
 		return false
 	case hasCode(err, CodeMethodNotFound):
 		return true
-	case isUnauthorized(err):
+	case status.Unauthorized():
 		return l.profile.Credentials // some gateways refuse every method that they do not know
-	case overHTTP:
-		l.heedsCancelRequest.Store(wire.Parse(refusal.Body).At("error").Kind() == '"')
-		return refusal.StatusCode < 500 && refusal.StatusCode != http.StatusTooManyRequests
+	case status != 0:
+		return !status.Outage()
 	}
-	return overRPC || errors.Is(err, transport.ErrNoReply)
-}
-
-func (l *link) statelessTerms(discovery wire.Result) *terms {
-	t := termsFrom(discovery, discovery.Get("_meta").At(metaServerInfo))
-	t.version, t.stateless, t.meta = statelessVersion, true, l.session.config.statelessMeta(t.capabilities.Tasks)
-	return t
-}
-
-func termsFrom(result wire.Result, serverInfo wire.Value) *terms {
-	return &terms{
-		server:       implementationFrom(serverInfo.Object()),
-		capabilities: capabilitiesFrom(result.Get("capabilities")),
-		instructions: result.Get("instructions").Text(),
-	}
-}
-
-func (c *sessionConfig) statelessMeta(tasks bool) []byte {
-	capabilities := c.capabilities(statelessVersion)
-	if tasks {
-		capabilities = capabilities.With("extensions", wire.Value(`{"`+tasksExtension+`":{}}`))
-	}
-	return wire.Object{}.With(metaVersion, wire.String(statelessVersion)).
-		With(metaCapabilities, capabilities.JSON()).With(metaClientInfo, c.clientInfo()).AppendMembers(nil)
-}
-
-func (c *sessionConfig) clientInfo() wire.Value {
-	return wire.Object{}.With("name", wire.String(c.client.Name)).With("version", wire.String(c.client.Version)).JSON()
-}
-
-func (l *link) newestHandshake(ctx context.Context) error {
-	return l.handshake(ctx, handshakeVersions[0])
-}
-
-func (l *link) handshake(ctx context.Context, offer string) error {
-	config := l.session.config
-	params := wire.Object{}.With("protocolVersion", wire.String(offer)).
-		With("capabilities", config.capabilities(offer).JSON()).With("clientInfo", config.clientInfo())
-	result, _, err := l.roundTrip(ctx, request{op: untimed(), method: methodInitialize, params: params.AppendMembers(nil)})
-	if err != nil {
-		return err
-	}
-	t := termsFrom(result, result.Get("serverInfo"))
-	t.version = result.Get("protocolVersion").Text()
-	if config.version != "" && t.version != config.version {
-		return fmt.Errorf("the server speaks protocol version %q, not the pinned %s; pin that, or none", t.version, config.version)
-	}
-	if !slices.Contains(handshakeVersions, t.version) {
-		return fmt.Errorf("the server answered the handshake with protocol version %q, and this client speaks %q", t.version, handshakeVersions)
-	}
-	l.agreed.Store(t)
-	if err = l.notify(ctx, "notifications/initialized", nil); err != nil && ctx.Err() != nil {
-		return contextError(ctx)
-	}
-	return err
-}
-
-// join takes up a session that the user named.
-func (l *link) join(ctx context.Context) error {
-	// Ids must not repeat within the session, and its other users' are unknown.
-	l.session.nextID.Store(1<<20 + rand.Int64N(1<<30))
-	l.agreed.Store(&terms{version: l.session.config.version, joined: true})
-	_, _, err := l.roundTrip(ctx, request{op: untimed(), method: methodPing})
-	if disowned(err) {
-		return fmt.Errorf("%w; open a new one", sessionExpired(err))
-	}
-	if hasCode(err, CodeMethodNotFound) {
-		return nil
-	}
-	return err
+	return isRPCError(err) || errors.Is(err, transport.ErrNoReply)
 }

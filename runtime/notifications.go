@@ -79,6 +79,7 @@ type listeners struct {
 	log         handlers[LogMessage]
 	listChanged handlers[List]
 	reconnect   handlers[struct{}]
+	byMethod    keyedHandlers[json.RawMessage]
 	level       atomic.Pointer[LogLevel]
 	throttles   map[List]*throttle
 }
@@ -125,15 +126,16 @@ func (s *Session) OnProgress(handler func(Progress)) (remove func()) {
 }
 
 // OnLog adds a handler for the server's log messages, and returns its remover.
-// It gets every level until [Session.SetLogLevel] says otherwise.
+// It gets every level until [Session.SetLogLevel] says otherwise. It does not wait for the
+// server to be told, but later calls do.
 func (s *Session) OnLog(handler func(LogMessage)) (remove func()) {
-	return s.listening(s.listeners.log.add(handler))
+	return s.listening(0, s.listeners.log.add(handler))
 }
 
 // OnListChanged adds a handler for changes to the server's listings, and returns its remover.
 // Changes in quick succession are reported once.
 func (s *Session) OnListChanged(handler func(List)) (remove func()) {
-	return s.listening(s.listeners.listChanged.add(handler))
+	return s.listening(handlerWait, s.listeners.listChanged.add(handler))
 }
 
 // OnReconnect adds a handler that runs once the session has restarted its server, or reconnected,
@@ -149,9 +151,12 @@ func (s *Session) SetLogLevel(ctx context.Context, level LogLevel) error {
 		return fmt.Errorf("log level %q is not one of %q", level, logLevels)
 	}
 	s.listeners.level.Store(&level)
-	l, err := s.ready(ctx, new(operation))
-	if err == nil && !l.terms().stateless {
-		_, err = s.request(ctx, setLevelRequest(nil, level))
+	op := new(operation)
+	l, err := s.ready(ctx, op)
+	if err == nil {
+		if r, needed := l.era().setLevelRequest(op, level); needed {
+			_, err = s.request(ctx, r)
+		}
 	}
 	if err != nil {
 		return fmt.Errorf("setting the log level: %w", err)
@@ -159,12 +164,12 @@ func (s *Session) SetLogLevel(ctx context.Context, level LogLevel) error {
 	return nil
 }
 
-func setLevelRequest(op *operation, level LogLevel) request {
-	return request{op: op, method: "logging/setLevel", params: member("level", string(level))}
-}
-
 func progressFrom(params wire.Object) Progress {
-	return Progress{Progress: params.Get("progress").Float(), Total: params.Get("total").Float(), Message: params.Get("message").Text()}
+	return Progress{
+		Progress: params.Get("progress").Float(),
+		Total:    params.Get("total").Float(),
+		Message:  params.Get("message").Text(),
+	}
 }
 
 func (s *Session) reportProgress(op *operation, p Progress) {
@@ -194,10 +199,10 @@ func (s *Session) reportLog(params wire.Object, size int) {
 	}
 }
 
-// reportChange takes a change notification. If it came on the stream of one subscription, subscribed is that URI.
-func (s *Session) reportChange(method string, params wire.Object, subscribed string) {
+// reportChange takes a change notification. If it came on a feed for certain resources, feedURIs are those.
+func (s *Session) reportChange(method string, params wire.Object, feedURIs []string) {
 	if method == "notifications/resources/updated" {
-		s.reportUpdate(params.Get("uri").Text(), subscribed)
+		s.routeUpdate(params.Get("uri").Text(), feedURIs)
 	}
 	for _, list := range lists {
 		if method == "notifications/"+string(list)+"/list_changed" {
@@ -216,7 +221,8 @@ func (s *Session) reportListChange(list List) {
 	}
 	e := &event{key: eventKey{"list", string(list)}, run: func() { s.listeners.listChanged.emit(s, list) }}
 	delay := t.limiter.Reserve().Delay()
-	if t.waiting.Store(delay > 0); delay == 0 {
+	t.waiting.Store(delay > 0)
+	if delay == 0 {
 		s.events.add(e)
 		return
 	}
@@ -226,13 +232,16 @@ func (s *Session) reportListChange(list List) {
 	})
 }
 
-// reportGap says that notifications may have been missed, so that anything may have changed.
-func (s *Session) reportGap() {
+func (s *Session) reportReconnect() {
 	s.events.add(&event{key: eventKey{kind: "reconnect"}, run: func() { s.listeners.reconnect.emit(s, struct{}{}) }})
+}
+
+// reportMissedChanges says that notifications may have been missed, so that anything may have changed.
+func (s *Session) reportMissedChanges() {
 	for _, list := range lists {
 		s.reportListChange(list)
 	}
-	for _, uri := range s.subscriptions.uris() {
+	for _, uri := range s.subscriptions.keys() {
 		s.reportUpdate(uri, uri)
 	}
 }

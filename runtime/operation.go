@@ -5,6 +5,8 @@ import (
 	"fmt"
 	"sync/atomic"
 	"time"
+
+	"github.com/mcpgen/mcpgen/internal/remedy"
 )
 
 // An operation is one thing that the user asked for. It may take several requests.
@@ -30,10 +32,13 @@ type operation struct {
 	missing atomic.Pointer[string]
 }
 
-// sibling returns an operation for a request that serves op, and needs the same headers and patience.
+// sibling returns an operation for a request that serves op, and needs the same headers and timeout.
 func (op *operation) sibling() *operation {
 	return &operation{callConfig: callConfig{header: op.header, timeout: op.timeout}, background: op.background}
 }
+
+// askedForTask reports whether a request has asked for a task, in the design of 2025-11-25.
+func (op *operation) askedForTask() bool { return op.token != 0 }
 
 // withAdvice adds to err the likely cause, if the server asked for a handler that was not given.
 func (op *operation) withAdvice(err error) error {
@@ -43,8 +48,8 @@ func (op *operation) withAdvice(err error) error {
 	return err
 }
 
-// patience returns how long the server may be silent about op, or 0 for no limit.
-func (s *Session) patience(ctx context.Context, op *operation) time.Duration {
+// idleTimeout returns how long the server may be silent about op, or 0 for no limit.
+func (s *Session) idleTimeout(ctx context.Context, op *operation) time.Duration {
 	if op.timeout != nil {
 		return *op.timeout
 	}
@@ -64,7 +69,7 @@ func (s *Session) await(ctx context.Context, op *operation, ready <-chan struct{
 		return nil
 	default:
 	}
-	ctx, cancel := s.clock.withTimeout(ctx, s.patience(ctx, op), "WithTimeout")
+	ctx, cancel := s.clock.withTimeout(ctx, s.idleTimeout(ctx, op), remedy.Timeout)
 	defer cancel()
 	select {
 	case <-ready:
@@ -88,16 +93,16 @@ func (s *Session) sleep(ctx context.Context, d time.Duration) error {
 	}
 }
 
-// A turn is a lock that can be taken with [Session.await], and is given back with release.
-type turn chan struct{}
+// A chanLock is a lock that can be taken with [Session.await], and is given back with release.
+type chanLock chan struct{}
 
-func newTurn() turn {
-	t := make(turn, 1)
-	t.release()
-	return t
+func newChanLock() chanLock {
+	lock := make(chanLock, 1)
+	lock.release()
+	return lock
 }
 
-func (t turn) release() { t <- struct{}{} }
+func (lock chanLock) release() { lock <- struct{}{} }
 
 // untimed returns an operation that only its context bounds.
 func untimed() *operation {

@@ -43,7 +43,8 @@ type sessionOrCallOption struct {
 }
 
 const (
-	defaultConnectTimeout = 10 * time.Second
+	defaultConnectTimeout = time.Minute
+	defaultKeepAlive      = 15 * time.Second
 	defaultTimeout        = 5 * time.Minute
 	defaultMaxRetries     = 3
 )
@@ -53,12 +54,16 @@ type sessionConfig struct {
 	client         Implementation
 	connectTimeout time.Duration
 	timeout        *time.Duration
+	keepAlive      time.Duration
 	maxRetries     int
 	logger         *slog.Logger
 	logTraffic     bool
 	lenient        bool
 	interceptors   []Interceptor
 	observers      []Observer
+	extensions     wire.Object
+	// err is that of an invalid option.
+	err error
 
 	progress    []func(Progress)
 	log         []func(LogMessage)
@@ -72,6 +77,7 @@ func newSessionConfig(opts []Option) (*sessionConfig, error) {
 	c := &sessionConfig{
 		client:         Implementation{Name: "mcpgen", Version: moduleVersion()},
 		connectTimeout: defaultConnectTimeout,
+		keepAlive:      defaultKeepAlive,
 		maxRetries:     defaultMaxRetries,
 		logger:         slog.Default(),
 	}
@@ -79,9 +85,10 @@ func newSessionConfig(opts []Option) (*sessionConfig, error) {
 		opt.applyToSession(c)
 	}
 	if c.version != "" && !slices.Contains(ProtocolVersions(), c.version) {
-		return nil, fmt.Errorf("protocol version %q is not known; use one of %s", c.version, strings.Join(ProtocolVersions(), ", "))
+		return nil, fmt.Errorf("protocol version %q is not known; use one of %s",
+			c.version, strings.Join(ProtocolVersions(), ", "))
 	}
-	return c, nil
+	return c, c.err
 }
 
 var moduleVersion = sync.OnceValue(func() string {
@@ -133,14 +140,16 @@ func WithClientInfo(name, version string) Option {
 }
 
 // WithConnectTimeout bounds each attempt to connect or reconnect, apart from the time that a person
-// takes to log in. The default is 10 seconds, and 0 leaves it to the context.
+// takes to log in. The default is one minute, which a first download of a child may need,
+// and 0 leaves it to the context.
 func WithConnectTimeout(d time.Duration) Option {
 	return sessionOption(func(c *sessionConfig) { c.connectTimeout = d })
 }
 
 // WithTimeout fails a call, with [context.DeadlineExceeded], once the server has sent neither
 // a reply nor progress for d. Time spent in a sampling or elicitation handler does not count,
-// and 0 turns the limit off. For a limit that progress cannot extend, give the context a deadline.
+// and 0 turns the limit off. A task may run for as long as its server answers each poll in time.
+// For a limit that nothing can extend, give the context a deadline.
 //
 // The default is 5 minutes for a call whose context has no deadline, and none for one that has.
 func WithTimeout(d time.Duration) SessionOrCallOption {
@@ -150,8 +159,16 @@ func WithTimeout(d time.Duration) SessionOrCallOption {
 	}
 }
 
-// WithMaxRetries sets how many times in a row the session tries to restart or reconnect before
-// the waiting call fails. A later call tries afresh. The default is 3. With 0, a broken link ends the session.
+// WithKeepAlive sets how long a connection may be quiet before the session checks that it still works,
+// and how long it then waits for the answer. The default is 15 seconds, and 0 turns the checks off.
+// A server that ignores pings, or that is busy with a call, is not dropped.
+func WithKeepAlive(d time.Duration) Option {
+	return sessionOption(func(c *sessionConfig) { c.keepAlive = max(d, 0) })
+}
+
+// WithMaxRetries sets how many times in a row the session tries to restart or reconnect, or resends
+// a request that did not run, before the waiting call fails. A later call tries afresh, and while a
+// subscription waits the session never stops trying. The default is 3. With 0, a broken link ends the session.
 func WithMaxRetries(n int) Option {
 	return sessionOption(func(c *sessionConfig) { c.maxRetries = max(n, 0) })
 }
@@ -167,7 +184,7 @@ func WithLogger(logger *slog.Logger) Option {
 }
 
 // WithLenientOutput makes a typed call log a warning, in place of returning a DecodeError,
-// when the result departs from its schema.
+// when the result departs from its schema. A reply that is really a failure stays an error.
 func WithLenientOutput() Option {
 	return sessionOption(func(c *sessionConfig) { c.lenient = true })
 }
@@ -182,10 +199,12 @@ func WithProgress(handler func(Progress)) SessionOrCallOption {
 	return sessionOrCallOption{
 		func(c *sessionConfig) { c.progress = append(c.progress, handler) },
 		func(c *callConfig) {
-			if earlier := c.progress; earlier == nil {
-				c.progress = handler
-			} else {
-				c.progress = func(p Progress) { earlier(p); handler(p) }
+			earlier := c.progress
+			c.progress = func(p Progress) {
+				if earlier != nil {
+					earlier(p)
+				}
+				handler(p)
 			}
 		},
 	}
@@ -212,8 +231,13 @@ func WithMeta(key string, value any) CallOption {
 		if err != nil {
 			c.err = fmt.Errorf("WithMeta(%q): %w", key, err)
 		}
-		c.meta = slices.DeleteFunc(c.meta, func(m wire.Member) bool { return string(m.Key) == key }).With(key, encoded)
+		c.meta = setMember(c.meta, key, encoded)
 	})
+}
+
+// setMember adds a member to o, in place of any of the same name.
+func setMember(o wire.Object, key string, value wire.Value) wire.Object {
+	return slices.DeleteFunc(o, func(m wire.Member) bool { return string(m.Key) == key }).With(key, value)
 }
 
 func isReservedMetaKey(key string) bool {

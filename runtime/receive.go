@@ -10,6 +10,10 @@ import (
 // Receive implements [transport.Receiver]. It runs on the transport's reader, so it never calls user code.
 func (l *link) Receive(data []byte, origin int64) (answered bool) {
 	l.trace("mcp: received", data)
+	l.keepAlive.received.Add(1)
+	if origin == 0 && l.profile.Exchanges {
+		l.noteGeneralFeedActive()
+	}
 	data = bytes.TrimPrefix(data, []byte("\ufeff"))
 	isBatch := wire.Batch(data, func(message wire.Value) bool {
 		// The copy keeps one queued message from holding on to the whole batch.
@@ -26,19 +30,33 @@ func (l *link) Receive(data []byte, origin int64) (answered bool) {
 func (l *link) receiveOne(data []byte, origin int64) (answered, understood bool) {
 	m, err := wire.Split(data)
 	switch {
-	case m.Method == nil && (m.HasResult || m.Versioned && (m.ID != nil || m.Error != nil) || origin != 0 && m.Error.Kind() == '{'):
+	case isReply(&m, origin):
 		return l.receiveReply(&m, err, data, origin), true
 	case m.Versioned && errors.Is(err, wire.ErrTooManyParts):
 		l.session.config.logger.Warn("mcp: a message from the server was dropped", "error", err)
 	case m.Method == nil || !m.Versioned || err != nil:
-		l.noteOddity("text that is not JSON-RPC", data)
+		l.noteUnparsed("text that is not JSON-RPC", data)
 		return false, false
 	case m.ID.Present():
 		l.receiveRequest(m.ID, m.Method.Text(), m.Params, origin)
 	default:
-		l.receiveNotification(m.Method.Text(), m.Params.Object(), len(data))
+		l.receiveNotification(m.Method.Text(), m.Params)
 	}
 	return false, true
+}
+
+// isReply reports whether m is meant as a reply, however lax its server.
+func isReply(m *wire.Message, origin int64) bool {
+	switch {
+	case m.Method != nil:
+		return false
+	case m.HasResult:
+		return true
+	case m.Versioned:
+		return m.ID != nil || m.Error != nil
+	}
+	// Without "jsonrpc" it may be a line of a log, unless it came in the response to a request.
+	return origin != 0 && m.Error.Kind() == '{'
 }
 
 func (l *link) receiveReply(m *wire.Message, garbled error, data []byte, origin int64) (answered bool) {
@@ -48,60 +66,66 @@ func (l *link) receiveReply(m *wire.Message, garbled error, data []byte, origin 
 		id = origin
 	}
 	l.mu.Lock()
-	c := l.pending[id]
-	if c != nil {
+	p := l.pending[id]
+	if p != nil {
 		delete(l.pending, id)
-		c.replied, c.result, c.garbled = true, m.Result, garbled
-		if m.Error.Present() {
-			c.failure = m.Error
-		}
+		p.setReply(m, garbled, data)
 	}
 	l.mu.Unlock()
 	switch {
 	case id == 0:
-		l.noteOddity("a reply that matches no request", data)
-	case c == nil: // it came too late
+		l.noteUnparsed("a reply that matches no request", data)
+	case p == nil: // it came too late
 	case id == origin && l.profile.Exchanges: // its Send is about to return, and cancelling would cost the connection
 	default:
-		c.cancel(errReplied)
+		p.cancel(errReplied)
 	}
 	return origin != 0 && id == origin
 }
 
-// pendingCall returns the call in flight whose id is v, or nil.
-func (l *link) pendingCall(v wire.Value) *call {
-	id, _ := v.Int()
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	return l.pending[id]
+func (p *pendingRequest) setReply(m *wire.Message, garbled error, data []byte) {
+	p.replied, p.result, p.garbled = true, m.Result, garbled
+	if m.Error.Present() {
+		p.failure = m.Error
+	}
+	if !p.raw {
+		return
+	}
+	// An unknown method's result need not have the shape that the protocol's own have.
+	if result := wire.Parse(data).At("result"); result != nil {
+		p.result, p.garbled = wire.Result{Object: wire.Object{}.With("result", result)}, nil
+	}
 }
 
-func (l *link) receiveNotification(method string, params wire.Object, size int) {
+func (l *link) receiveNotification(method string, raw wire.Value) {
 	s := l.session
-	if listen := l.pendingCall(params.Get("_meta").At(metaSubscriptionID)); listen != nil && listen.onNotify != nil {
+	s.reportByMethod(method, raw)
+	params := raw.Object()
+	listen := l.findPending(params.Get("_meta").At(metaSubscriptionID))
+	if listen != nil && listen.onNotify != nil {
 		listen.onNotify(method, params)
 		return
 	}
 	switch method {
 	case "notifications/progress":
 		token, _ := params.Get("progressToken").Int()
-		if c := l.pendingCall(params.Get("progressToken")); c != nil {
-			s.reportProgress(c.op, progressFrom(params))
+		if p := l.findPending(params.Get("progressToken")); p != nil {
+			s.reportProgress(p.op, progressFrom(params))
 		} else if op, ok := s.tracked.Load(token); ok {
 			s.reportProgress(op.(*operation), progressFrom(params))
 		}
 	case "notifications/message":
-		s.reportLog(params, size)
+		s.reportLog(params, len(raw))
 	case methodCancelled:
 		// In the stateless era it is how a server ends a subscriptions/listen.
-		if listen := l.pendingCall(params.Get("requestId")); listen != nil && listen.onNotify != nil {
-			listen.cancel(errListenEnded)
+		if p := l.findPending(params.Get("requestId")); p != nil && p.message.Method == methodListen {
+			p.cancel(errListenEnded)
 		} else {
 			l.inbound.cancel(params.Get("requestId"))
 		}
 	case "notifications/elicitation/complete":
 		s.completions.emit(s, params.Get("elicitationId").Text())
 	default:
-		s.reportChange(method, params, "")
+		s.reportChange(method, params, nil)
 	}
 }

@@ -1,9 +1,8 @@
 package runtime
 
 import (
+	"cmp"
 	"errors"
-	"maps"
-	"net/http"
 	"strconv"
 
 	"github.com/mcpgen/mcpgen/runtime/internal/wire"
@@ -24,8 +23,10 @@ type request struct {
 	meta wire.Object
 	// keepsAlive marks a request that the session makes to stay connected.
 	keepsAlive bool
-	// converses says that the caller can take a result that is not yet complete.
-	converses bool
+	// hasRounds says that the caller can take a result that is not yet complete.
+	hasRounds bool
+	// raw says that the user made the request. Its result is not split, but is the member "result".
+	raw bool
 	// asTask asks for a task, in the design of 2025-11-25.
 	asTask bool
 	// mirrored are the arguments that also travel as headers.
@@ -36,7 +37,11 @@ type request struct {
 	onNotify func(method string, params wire.Object)
 }
 
-var errNoHeaders = errors.New("this transport has no headers for a single call; give WithHeader to the transport, or use WithMeta")
+// hasEffects reports whether running r twice could do harm.
+func (r *request) hasEffects() bool { return r.method == methodCallTool || r.raw }
+
+var errNoHeaders = errors.New("this transport has no headers for a single call; " +
+	"give WithHeader to the transport, or use WithMeta")
 
 // encode writes r for this link.
 func (l *link) encode(m *transport.Message, r *request, id int64) error {
@@ -48,42 +53,53 @@ func (l *link) encode(m *transport.Message, r *request, id int64) error {
 		return errNoHeaders
 	}
 	data := make([]byte, 0, 160+len(r.params)+len(r.extra)+len(t.meta))
-	data = strconv.AppendInt(append(data, `{"jsonrpc":"2.0","id":`...), id, 10)
-	data = append(append(append(data, `,"method":"`...), r.method...), `","params":{`...)
-	data = appendMembers(append(data, r.params...), r.extra)
+	data = append(data, `{"jsonrpc":"2.0","id":`...)
+	data = strconv.AppendInt(data, id, 10)
+	data = append(data, `,"method":"`...)
+	data = append(data, r.method...)
+	data = append(data, `","params":{`...)
+	data = append(data, r.params...)
+	data = appendMembers(data, r.extra)
 	if r.asTask {
 		data = append(data, `,"task":{}`...)
 	}
-	data = append(l.appendMeta(data, r, t, id), "}}"...)
+	data = l.appendMeta(data, r, t, id)
+	data = append(data, "}}"...)
 
-	*m = transport.Message{Data: data, ID: id, Method: r.method, Version: t.version, Stateless: t.stateless, Header: r.op.header}
-	if t.stateless && l.profile.Headers {
-		m.Header = make(http.Header, 4)
-		maps.Copy(m.Header, r.op.header)
-		setRoutingHeaders(m.Header, r)
+	*m = transport.Message{
+		Data:      data,
+		ID:        id,
+		Method:    r.method,
+		Version:   t.version,
+		Stateless: t.era.isStateless(),
+		Header:    t.era.header(l, *r),
 	}
 	return nil
 }
 
+// appendMeta adds the member "_meta", unless it would be empty.
 func (l *link) appendMeta(data []byte, r *request, t *terms, id int64) []byte {
 	without := len(data)
 	data = appendMembers(data, []byte(`"_meta":{`))
 	empty := len(data)
-	data = append(data, t.meta...)
-	if level := l.session.listeners.logLevel(); t.stateless && level != "" {
-		data = wire.AppendString(appendMembers(data, []byte(`"`+metaLogLevel+`":`)), string(level))
+	data = t.era.appendMeta(data, l, t)
+	if l.invitesProgress(r) {
+		data = appendMembers(data, []byte(`"progressToken":`))
+		data = strconv.AppendInt(data, cmp.Or(r.op.token, id), 10)
 	}
-	// A tool is always invited to report progress, since progress keeps its call from timing out.
-	if r.method == methodCallTool || r.op.progress != nil || r.subject != "" && l.session.listeners.progress.any() {
-		if r.op.token != 0 {
-			id = r.op.token
-		}
-		data = strconv.AppendInt(appendMembers(data, []byte(`"progressToken":`)), id, 10)
-	}
-	if data = appendMembers(data, r.meta.AppendMembers(nil)); len(data) == empty {
+	data = appendMembers(data, r.meta.AppendMembers(nil))
+	if len(data) == empty {
 		return data[:without]
 	}
 	return append(data, '}')
+}
+
+func (l *link) invitesProgress(r *request) bool {
+	// A tool is always invited, since progress keeps its call from timing out.
+	if r.hasEffects() || r.op.progress != nil {
+		return true
+	}
+	return r.subject != "" && l.session.listeners.progress.any()
 }
 
 // appendMembers adds members to the object that data has begun.

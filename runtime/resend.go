@@ -1,12 +1,34 @@
 package runtime
 
+// This file decides whether a request that failed is sent again.
+//
+// The decision rests on the request's [fate], and on whether it can have effects: a tool call can,
+// and so can a method that the client does not know. Listings, reads and polls cannot.
+//
+//	fate         for example                       with effects       without
+//	undelivered  the connection was refused        sent again         sent again
+//	lost         the link broke before the reply   ErrOutcomeUnknown  sent again
+//	unanswered   a 5xx, a timeout, a bad reply     ErrOutcomeUnknown  fails
+//	settled      a JSON-RPC error, a 4xx           fails              fails
+//
+// Two refusals among the settled prove that the request did not run and might next time. After a
+// 429 it is sent again once Retry-After has passed. When the server has forgotten the session it is
+// sent again once, on a new one. WithMaxRetries bounds all resends together.
+//
+// Say that a server is killed while it runs a tool. That call is lost, and fails with
+// ErrOutcomeUnknown. The next call finds the port closed, so it is undelivered and is sent again.
+// By then the server is back, and answers 404 for the old session. The client shakes hands, sends
+// the call a third time, and the tool runs for the first.
+
 import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
+	"time"
 
+	"github.com/mcpgen/mcpgen/internal/redact"
 	"github.com/mcpgen/mcpgen/runtime/internal/backoff"
+	"github.com/mcpgen/mcpgen/runtime/internal/httplink"
 	"github.com/mcpgen/mcpgen/runtime/internal/wire"
 	"github.com/mcpgen/mcpgen/runtime/transport"
 )
@@ -17,103 +39,117 @@ func (s *Session) request(ctx context.Context, r request) (wire.Result, error) {
 		r.op = new(operation)
 	}
 	renewed := false
-	for tries := 0; ; tries++ {
-		l, err := s.ready(ctx, r.op)
-		if err == nil && r.method == methodCallTool {
-			err = s.prepareToolCall(ctx, l, &r)
-		}
+	for resends := 0; ; resends++ {
+		l, prepared, err := s.prepare(ctx, r)
 		if err != nil {
 			return wire.Result{}, err
 		}
-		result, fate, err := l.roundTrip(ctx, r)
+		result, fate, err := l.roundTrip(ctx, prepared)
 		if err == nil {
 			return l.accept(&r, result)
 		}
-		mayHaveRun := r.method == methodCallTool && (fate == lost || fate == unanswered)
-		again := !mayHaveRun && (fate == undelivered || fate == lost)
-		if fate == settled && l.expired(ctx, r, err) {
+
+		again := false
+		switch {
+		case r.hasEffects() && (fate == lost || fate == unanswered):
+			return wire.Result{}, fmt.Errorf("%w: %w", ErrOutcomeUnknown, err)
+		case fate == undelivered && errors.Is(err, errSuperseded):
+			resends-- // the user asked for a new link, so nothing has failed
+			continue
+		case fate == undelivered || fate == lost:
+			again = true
+		case fate == settled && isRateLimited(err):
+			again = true
+		case fate == settled && l.era().isForgotten(ctx, l, r, err):
 			err = sessionExpired(err)
 			l.retire(err)
-			again, renewed = !renewed, true
+			again = !renewed
+			renewed = true
 		}
-		switch {
-		case mayHaveRun:
-			return wire.Result{}, fmt.Errorf("%w: %w", ErrOutcomeUnknown, err)
-		case !again || tries >= s.config.maxRetries || s.ctx.Err() != nil:
+		if !again || resends >= s.config.maxRetries || s.ctx.Err() != nil {
 			return wire.Result{}, err
 		}
-		if stopped := s.sleep(ctx, backoff.Delay(tries)); stopped != nil {
-			return wire.Result{}, fmt.Errorf("%w, after: %w", stopped, err)
+		if err := s.waitToRetry(ctx, s.idleTimeout(ctx, r.op), resends, err); err != nil {
+			return wire.Result{}, err
 		}
 	}
+}
+
+// prepare returns a link that works, and r as that link needs it.
+func (s *Session) prepare(ctx context.Context, r request) (*link, request, error) {
+	l, err := s.ready(ctx, r.op)
+	if err != nil {
+		return nil, r, err
+	}
+	redact.Offer(ctx, l.profile.MaskCredentials)
+	if r.method == methodCallTool {
+		r, err = l.era().prepareToolCall(ctx, l, r)
+	}
+	return l, r, err
 }
 
 // accept checks that a result fits its request, and notes that the link works.
 func (l *link) accept(r *request, result wire.Result) (wire.Result, error) {
-	if !r.converses && l.terms().stateless && !isComplete(result) {
-		return wire.Result{}, unknownResultType(result.Get("resultType"))
+	if !r.hasRounds {
+		if err := l.era().checkComplete(result); err != nil {
+			return wire.Result{}, err
+		}
 	}
 	if !r.op.background {
 		l.served.Store(true)
-		l.resumeFeeds()
 	}
 	return result, nil
 }
 
-// disowned reports whether err is how a server answers for a session that it does not know.
-// The specification says 404, and many say 400.
-func disowned(err error) bool {
-	refusal, ok := errors.AsType[*HTTPError](err)
-	return ok && !isCredentialsError(err) && !hasCode(err, CodeMethodNotFound) &&
-		(refusal.StatusCode == http.StatusNotFound || refusal.StatusCode == http.StatusBadRequest)
+// retryDelay returns the wait after failure, when so many tries came before it. It grows with
+// each, and is at least what the server asked for.
+func retryDelay(earlierTries int, failure error) time.Duration {
+	if isRateLimited(failure) {
+		earlierTries++ // never at once
+	}
+	return max(backoff.Delay(earlierTries), httplink.RetryAfter(failure))
 }
 
-// sessionExpired wraps the error that disowned a session, without its advice to check the URL.
+// waitToRetry waits for the [retryDelay]. If the server asks for longer than limit or ctx allows,
+// it returns failure at once. A limit of 0 allows any wait.
+func (s *Session) waitToRetry(ctx context.Context, limit time.Duration, earlierTries int, failure error) error {
+	asked := httplink.RetryAfter(failure)
+	if limit > 0 && asked > limit {
+		return failure
+	}
+	if deadline, ok := ctx.Deadline(); ok && asked > 0 && asked >= time.Until(deadline) {
+		return failure
+	}
+	if stopped := s.sleep(ctx, retryDelay(earlierTries, failure)); stopped != nil {
+		return fmt.Errorf("%w, after: %w", stopped, failure)
+	}
+	return nil
+}
+
+// repeatWhileRateLimited is for what has no fate to weigh: connecting, notifications and responses.
+func (s *Session) repeatWhileRateLimited(ctx context.Context, limit time.Duration, try func() error) error {
+	for resends := 0; ; resends++ {
+		err := try()
+		if !isRateLimited(err) || resends >= s.config.maxRetries {
+			return err
+		}
+		if err := s.waitToRetry(ctx, limit, resends, err); err != nil {
+			return err
+		}
+	}
+}
+
+func isRateLimited(err error) bool { return httplink.Status(err).RateLimited() }
+
+func isUnauthorized(err error) bool { return httplink.Status(err).Unauthorized() }
+
+// isUnknownSession reports whether err is how a server answers for a session that it does not know.
+func isUnknownSession(err error) bool {
+	return httplink.Status(err).UnknownSession() && !hasCode(err, CodeMethodNotFound)
+}
+
+// sessionExpired wraps the refusal of a forgotten session, without its advice to check the URL.
 func sessionExpired(err error) error {
 	refusal, _ := errors.AsType[*HTTPError](err)
 	return transport.Mark(fmt.Errorf("%w (HTTP %d from %s)", ErrSessionExpired, refusal.StatusCode, refusal.URL), err)
-}
-
-// expired reports whether r failed because the server has forgotten the link's session.
-func (l *link) expired(ctx context.Context, r request, err error) bool {
-	if l.terms().stateless {
-		return l.rolledBack(ctx, err)
-	}
-	if id, _ := l.sessionID(); id == "" && l.profile.Exchanges || !disowned(err) {
-		return false
-	}
-	refusal, _ := errors.AsType[*HTTPError](err)
-	_, echoesID := wire.Parse(refusal.Body).At("id").Int()
-	if r.method == methodPing || refusal.StatusCode == http.StatusNotFound && !echoesID {
-		return true
-	}
-	// The status may be about the request, even from a tool that ran. A ping can only be about the session.
-	_, _, err = l.roundTrip(ctx, request{op: r.op.sibling(), method: methodPing})
-	return disowned(err) || l.retired.Load()
-}
-
-// rolledBack reports whether err came because a server of the handshake era has taken a stateless one's place.
-func (l *link) rolledBack(ctx context.Context, err error) bool {
-	s := l.session
-	if s.config.version != "" || !disowned(err) ||
-		hasCode(err, CodeInvalidParams) || hasCode(err, CodeHeaderMismatch) || hasCode(err, CodeMissingCapability) {
-		return false
-	}
-	ctx, cancel := s.clock.withTimeout(ctx, s.config.connectTimeout, "WithConnectTimeout")
-	defer cancel()
-	found := l.probe(ctx)
-	return found.handshake != "" && !isUnauthorized(found.refusal) || l.retired.Load()
-}
-
-// retire takes a link out of use once the server has forgotten its session.
-func (l *link) retire(cause error) {
-	l.mu.Lock()
-	l.retired.Store(true)
-	if len(l.pending) == 0 || !l.profile.Exchanges { // a proxy may hold a stream open that will bring no more replies
-		l.fail(cause)
-	}
-	l.mu.Unlock()
-	if _, given := l.sessionID(); given || l.session.config.maxRetries == 0 {
-		l.session.end(cause)
-	}
 }

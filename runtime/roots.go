@@ -39,17 +39,7 @@ func (s *Session) NotifyRootsChanged(ctx context.Context) error {
 	if s.config.roots == nil {
 		return errors.New("the session offers no roots; connect with runtime.WithRootsFunc")
 	}
-	op := new(operation)
-	l, err := s.ready(ctx, op)
-	if err != nil || l.terms().stateless {
-		return err
-	}
-	ctx, cancel := s.clock.withTimeout(ctx, s.patience(ctx, op), "WithTimeout")
-	defer cancel()
-	if err = l.notify(ctx, "notifications/roots/list_changed", nil); disowned(err) {
-		return s.Ping(ctx) // renews the session, and a new one starts by asking
-	}
-	return err
+	return s.onReadyLink(ctx, func(ctx context.Context, l *link) error { return l.era().notifyRootsChanged(ctx, l) })
 }
 
 func (s *Session) listRoots(ctx context.Context) (wire.Value, error) {
@@ -62,7 +52,8 @@ func (s *Session) listRoots(ctx context.Context) (wire.Value, error) {
 	}
 	roots := make([]Root, len(given))
 	for i, root := range given {
-		if root.URI, err = fileURI(root.URI); err != nil {
+		root.URI, err = fileURI(root.URI)
+		if err != nil {
 			return nil, err
 		}
 		roots[i] = root

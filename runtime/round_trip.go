@@ -5,10 +5,11 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
+	"sync/atomic"
 	"time"
 
 	"github.com/mcpgen/mcpgen/internal/attention"
+	"github.com/mcpgen/mcpgen/runtime/internal/httplink"
 	"github.com/mcpgen/mcpgen/runtime/internal/wire"
 	"github.com/mcpgen/mcpgen/runtime/transport"
 )
@@ -31,18 +32,24 @@ const (
 	unanswered
 )
 
-// A call is a request in flight.
-type call struct {
-	message  transport.Message
-	op       *operation
-	onNotify func(method string, params wire.Object)
-	// ctx ends with the call. Its cause is errReplied unless the call failed.
+// A pendingRequest is a request in flight.
+type pendingRequest struct {
+	message transport.Message
+	op      *operation
+	// These are those of the request.
+	onNotify        func(method string, params wire.Object)
+	raw, keepsAlive bool
+	// cancel ends ctx, which ends with the request. Its cause is errReplied unless the request failed.
 	ctx    context.Context
 	cancel context.CancelCauseFunc
-	// sent and patience tell the watchdog when to give up. A patience of 0 is endless.
-	sent, patience time.Duration
+	// sent and idleTimeout tell the watchdog when to give up. A timeout of 0 is endless.
+	sent, idleTimeout time.Duration
+	// sequence numbers the link's requests in the order in which they were registered.
+	sequence int64
+	// written says that Send has returned, so that whatever is sent next goes behind it.
+	written atomic.Bool
 
-	// These are set under the link's lock, when the call leaves its pending map.
+	// These are set under the link's lock, when the request leaves its pending map.
 	replied bool
 	result  wire.Result
 	failure wire.Value
@@ -55,8 +62,8 @@ var errReplied = errors.New("the request was answered")
 func (l *link) roundTrip(ctx context.Context, r request) (wire.Result, fate, error) {
 	id := l.session.nextID.Add(1)
 	r.meta = r.op.meta
-	if r.method == methodPing && l.terms().stateless {
-		r.method = methodDiscover // there is no ping, and every server has this
+	if r.method == methodPing {
+		r.method = l.era().pingMethod()
 	}
 	if l.session.config.observers != nil {
 		return l.observedRoundTrip(ctx, r, id)
@@ -66,8 +73,15 @@ func (l *link) roundTrip(ctx context.Context, r request) (wire.Result, fate, err
 
 func (l *link) sendAndWait(parent context.Context, r request, id int64) (wire.Result, fate, error) {
 	s := l.session
-	c := &call{op: r.op, onNotify: r.onNotify, patience: s.patience(parent, r.op), sent: s.clock.now()}
-	if err := l.encode(&c.message, &r, id); err != nil {
+	p := &pendingRequest{
+		op:          r.op,
+		onNotify:    r.onNotify,
+		raw:         r.raw,
+		keepsAlive:  r.keepsAlive,
+		sent:        s.clock.now(),
+		idleTimeout: s.idleTimeout(parent, r.op),
+	}
+	if err := l.encode(&p.message, &r, id); err != nil {
 		return wire.Result{}, settled, err
 	}
 	if parent.Err() != nil {
@@ -75,64 +89,71 @@ func (l *link) sendAndWait(parent context.Context, r request, id int64) (wire.Re
 	}
 	ctx, cancel := context.WithCancelCause(parent)
 	defer cancel(errReplied)
-	c.ctx, c.cancel = ctx, cancel
+	p.ctx, p.cancel = ctx, cancel
 	if l.profile.Credentials && !r.op.background {
 		ctx = attention.With(ctx, s.clock.pause)
 	}
-	if !l.register(c) {
+	if !l.register(p) {
 		return wire.Result{}, undelivered, l.mask(l.endCause())
 	}
-	l.trace("mcp: sent", c.message.Data)
-	sendErr := l.conn.Send(ctx, &c.message)
+	l.trace("mcp: sent", p.message.Data)
+	sendErr := l.conn.Send(ctx, &p.message)
 	if sendErr == nil && !l.profile.Exchanges {
+		p.written.Store(true)
 		<-ctx.Done()
 	}
-	l.forget(c)
+	l.forget(p)
 
 	switch {
-	case !c.replied:
-		fate, err := l.unreplied(parent, c, cmp.Or(sendErr, transport.ErrNoReply))
+	case !p.replied:
+		fate, err := l.unreplied(parent, p, cmp.Or(sendErr, transport.ErrNoReply))
 		cancel(err)
 		return wire.Result{}, fate, l.mask(err)
-	case c.garbled != nil:
-		return wire.Result{}, unanswered, l.mask(fmt.Errorf("the server's reply cannot be used: %w", c.garbled))
-	case c.failure != nil:
-		return wire.Result{}, settled, l.rpcError(c.failure)
+	case p.garbled != nil:
+		return wire.Result{}, unanswered, l.mask(unusableReply(p.garbled))
+	case p.failure != nil:
+		return wire.Result{}, settled, l.rpcError(p.failure)
 	}
-	return c.result, settled, nil
+	return p.result, settled, nil
 }
 
-// unreplied works out what became of a call that got no reply, and tells the server if we gave up.
-func (l *link) unreplied(parent context.Context, c *call, sendErr error) (fate, error) {
-	gaveUp := c.ctx.Err() != nil && l.ctx.Err() == nil
-	err := l.whyUnreplied(parent, c, sendErr)
+func unusableReply(err error) error { return fmt.Errorf("the server's reply cannot be used: %w", err) }
+
+// unreplied works out what became of a request that got no reply, and tells the server if we gave up.
+func (l *link) unreplied(parent context.Context, p *pendingRequest, sendErr error) (fate, error) {
+	gaveUp := p.ctx.Err() != nil && l.ctx.Err() == nil
+	err := l.whyUnreplied(parent, p, sendErr)
 	if errors.Is(err, context.DeadlineExceeded) {
 		err = l.explainSilence(err)
+		if !p.keepsAlive {
+			l.suspectFeeds()
+		}
 	}
-	_, refused := errors.AsType[*HTTPError](sendErr)
+	neverArrived := errors.Is(sendErr, transport.ErrNotDelivered)
 	_, exited := errors.AsType[*ExitError](err)
+	wouldRecur := exited || httplink.Status(sendErr) != 0 || errors.Is(err, transport.ErrTooLarge)
 	switch {
-	case errors.Is(sendErr, transport.ErrNotDelivered) && !gaveUp:
+	case neverArrived && !gaveUp:
 		return undelivered, err
-	case errors.Is(sendErr, transport.ErrNotDelivered), errors.Is(sendErr, transport.ErrRejected):
+	case neverArrived, errors.Is(sendErr, transport.ErrRejected):
 		return settled, err
 	case gaveUp:
-		l.cancelRequest(&c.message)
+		l.cancelRequest(&p.message)
 		return unanswered, err
-	case refused, exited, errors.Is(err, transport.ErrTooLarge): // the same request would likely end the same way
+	case wouldRecur:
 		return unanswered, err
 	}
 	return lost, err
 }
 
 // whyUnreplied picks the error that explains most. That of Send is often only an echo of a context's end.
-func (l *link) whyUnreplied(parent context.Context, c *call, sendErr error) error {
+func (l *link) whyUnreplied(parent context.Context, p *pendingRequest, sendErr error) error {
 	refusal, refused := errors.AsType[*HTTPError](sendErr)
 	switch {
 	case parent.Err() != nil:
 		return contextError(parent)
-	case c.ctx.Err() != nil:
-		return context.Cause(c.ctx)
+	case p.ctx.Err() != nil:
+		return context.Cause(p.ctx)
 	case refused:
 		return l.withRPCError(sendErr, refusal)
 	case l.ctx.Err() != nil:
@@ -147,7 +168,7 @@ func (l *link) withRPCError(err error, refusal *HTTPError) error {
 	if _, ok := failure.At("code").Int(); !ok {
 		return err
 	}
-	if refusal.StatusCode == http.StatusBadRequest { // the status adds nothing to what the server says
+	if httplink.Status(err).BadRequest() {
 		return transport.Mark(l.rpcError(failure), err)
 	}
 	return transport.Mark(err, l.rpcError(failure))
@@ -155,14 +176,17 @@ func (l *link) withRPCError(err error, refusal *HTTPError) error {
 
 // cancelRequest tells the server, in the background, that a request's answer is no longer wanted.
 func (l *link) cancelRequest(m *transport.Message) {
-	if m.Method == methodInitialize || m.Method == methodDiscover || m.Stateless && l.profile.Exchanges {
-		return
+	if m.Method == methodInitialize || m.Method == methodDiscover {
+		return // nothing may be sent this early
 	}
-	l.session.farewells.run(func() {
+	if m.Stateless && l.profile.Exchanges {
+		return // closing the response has told it
+	}
+	l.session.cancellations.run(func() {
 		ctx, cancel := context.WithTimeout(l.ctx, cancelTimeout)
 		defer cancel()
-		if l.notify(ctx, methodCancelled, fmt.Appendf(nil, `"requestId":%d`, m.ID)) == nil && l.heedsCancelRequest.Load() {
-			_ = l.notify(ctx, "$/cancelRequest", fmt.Appendf(nil, `"id":%d`, m.ID))
+		if err := l.notify(ctx, methodCancelled, fmt.Appendf(nil, `"requestId":%d`, m.ID)); err == nil {
+			l.cancelForLauren(ctx, m.ID)
 		}
 	})
 }
@@ -179,79 +203,16 @@ func (l *link) rpcError(failure wire.Value) error {
 	}
 	e.Message = l.redact(e.Message)
 	e.Data = members.Get("data").Raw()
+	if e.Code != CodeMissingCapability {
+		return e
+	}
 	var err error = e
+	required := members.Get("data").At("requiredCapabilities")
+	declared := l.session.config.capabilities(declaration{version: statelessVersion})
 	for _, feature := range clientFeatures {
-		if e.Code == CodeMissingCapability && members.Get("data").At("requiredCapabilities", feature.capability).Present() &&
-			l.session.config.capabilities(statelessVersion).Get(feature.capability) == nil {
+		if required.At(feature.capability).Present() && declared.Get(feature.capability) == nil {
 			err = fmt.Errorf("%w; %w", err, missingHandler(feature.option))
 		}
 	}
 	return err
-}
-
-func hasCode(err error, code int) bool {
-	e, ok := errors.AsType[*RPCError](err)
-	return ok && e.Code == code
-}
-
-func (l *link) endCause() error {
-	if l.retired.Load() {
-		return ErrSessionExpired
-	}
-	return context.Cause(l.ctx)
-}
-
-func (l *link) register(c *call) bool {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	if !l.usable() {
-		return false
-	}
-	c.message.Busy = len(l.pending) > 0
-	l.pending[c.message.ID] = c
-	if c.patience > 0 {
-		l.wakeBy(c.sent+c.patience, c.sent)
-	}
-	return true
-}
-
-func (l *link) forget(c *call) {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	delete(l.pending, c.message.ID)
-	if l.retired.Load() && len(l.pending) == 0 {
-		l.fail(ErrSessionExpired)
-	}
-}
-
-// wakeBy sets the watchdog. One timer serves all calls, as a timer each would slow small ones.
-func (l *link) wakeBy(due, now time.Duration) {
-	if l.alarm != 0 && l.alarm <= due {
-		return
-	}
-	l.alarm = due
-	if l.watchdog == nil {
-		l.watchdog = time.AfterFunc(due-now, l.expireSilentCalls)
-	} else {
-		l.watchdog.Reset(due - now)
-	}
-}
-
-func (l *link) expireSilentCalls() {
-	l.mu.Lock()
-	defer l.mu.Unlock()
-	now := l.session.clock.now()
-	l.alarm = 0
-	for _, c := range l.pending {
-		due := max(c.sent, time.Duration(c.op.heard.Load())) + c.patience
-		switch {
-		case c.patience <= 0:
-		case c.op.held.Load() > 0:
-			l.wakeBy(now+max(c.patience, minRecheck), now)
-		case due > now:
-			l.wakeBy(max(due, now+minRecheck), now)
-		default:
-			c.cancel(timeoutError(c.patience, "WithTimeout"))
-		}
-	}
 }

@@ -12,16 +12,16 @@ import (
 // maxRounds stops a server that never has enough input.
 const maxRounds = 32
 
-// converse makes a tool, prompt or resource request, and sees it through every round
+// runRounds makes a tool, prompt or resource request, and sees it through every round
 // in which the server asks for input, and through its task if it becomes one.
-func (s *Session) converse(ctx context.Context, r request) (wire.Result, error) {
+func (s *Session) runRounds(ctx context.Context, r request) (wire.Result, error) {
 	if r.method == methodCallTool && !s.toolFilter.allows(r.op.name) {
 		return wire.Result{}, ErrToolDisabled
 	}
 	if task := r.op.started; task != nil && task.ID != "" {
 		return startedResult(task.ID), nil // an interceptor has repeated the call, and one task is enough
 	}
-	r.subject, r.converses = r.op.name, true
+	r.subject, r.hasRounds = r.op.name, true
 	defer s.finish(ctx, r.op)
 	var state rounds
 	defer state.visits.end()
@@ -29,8 +29,8 @@ func (s *Session) converse(ctx context.Context, r request) (wire.Result, error) 
 		result, err := s.request(ctx, r)
 		switch {
 		case err != nil:
-			err = state.mend(ctx, s, &r, err)
-		case r.op.token != 0 && result.Get("task").Kind() == '{': // only a call that asked for a task has a token
+			err = state.cureRefusal(ctx, s, &r, err)
+		case r.op.askedForTask() && result.Get("task").Kind() == '{':
 			return s.runTask(ctx, r.op, result.Get("task").Object())
 		case isComplete(result):
 			return result, nil
@@ -39,9 +39,9 @@ func (s *Session) converse(ctx context.Context, r request) (wire.Result, error) 
 		case needsInput(result):
 			r.extra, err = state.answer(ctx, s, result)
 		case r.method == methodCallTool:
-			err = fmt.Errorf("%w: %w", ErrOutcomeUnknown, unknownResultType(result.Get("resultType")))
+			err = fmt.Errorf("%w: %w", ErrOutcomeUnknown, unknownResultType(result))
 		default:
-			err = unknownResultType(result.Get("resultType"))
+			err = unknownResultType(result)
 		}
 		if err != nil {
 			return wire.Result{}, err
@@ -59,14 +59,16 @@ type rounds struct {
 	visits   urlVisits
 }
 
-// mend removes the cause of a refusal if it can, and then returns nil so that r is repeated.
-func (state *rounds) mend(ctx context.Context, s *Session, r *request, refusal error) error {
+// cureRefusal removes the cause of a refusal if it can, and then returns nil so that r is repeated.
+func (state *rounds) cureRefusal(ctx context.Context, s *Session, r *request, refusal error) error {
+	l := s.current.Load()
+	mirrorsArgs := r.method == methodCallTool && l.era().mirrorsArgs(l)
 	switch {
 	case errors.Is(refusal, ErrOutcomeUnknown): // whatever its code, as in the body of a 5xx
 		return refusal
 	case hasCode(refusal, CodeURLElicitationRequired):
-		return state.visits.make(ctx, s, r.op, refusal)
-	case hasCode(refusal, CodeHeaderMismatch) && r.method == methodCallTool && !state.relisted && s.current.Load().mirrorsArgs():
+		return state.visits.visit(ctx, s, r.op, refusal)
+	case hasCode(refusal, CodeHeaderMismatch) && mirrorsArgs && !state.relisted:
 		s.tools.invalidate()
 		state.relisted = true
 		return nil
@@ -98,13 +100,14 @@ func isComplete(result wire.Result) bool {
 
 func needsInput(result wire.Result) bool { return result.Get("resultType").Text() == "input_required" }
 
-func unknownResultType(kind wire.Value) error {
+func unknownResultType(result wire.Result) error {
+	kind := result.Get("resultType")
 	return fmt.Errorf("the server's result has the type %q, which does not fit the request", kind.Text())
 }
 
 // finish lets the handlers see an operation's progress before its caller sees the result.
 func (s *Session) finish(ctx context.Context, op *operation) {
-	if op.token != 0 {
+	if op.askedForTask() {
 		s.tracked.Delete(op.token)
 	}
 	if op.progressed.Load() {

@@ -49,8 +49,10 @@ func setRoutingHeaders(header http.Header, r *request) {
 
 // headerText wraps text that a header could not carry as it is.
 func headerText(text string) string {
-	if strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' }) || strings.TrimSpace(text) != text ||
-		strings.HasPrefix(text, base64Prefix) && strings.HasSuffix(text, base64Suffix) {
+	unprintable := strings.ContainsFunc(text, func(r rune) bool { return r < ' ' || r > '~' })
+	padded := strings.TrimSpace(text) != text
+	looksWrapped := strings.HasPrefix(text, base64Prefix) && strings.HasSuffix(text, base64Suffix)
+	if unprintable || padded || looksWrapped {
 		return base64Prefix + base64.StdEncoding.EncodeToString([]byte(text)) + base64Suffix
 	}
 	return text

@@ -1,7 +1,6 @@
 package runtime
 
 import (
-	"bytes"
 	"cmp"
 	"context"
 	"encoding/json"
@@ -28,12 +27,64 @@ type SamplingRequest struct {
 	Metadata json.RawMessage `json:"metadata,omitempty"`
 }
 
+func samplingRequestFrom(o wire.Object) (*SamplingRequest, error) {
+	maxTokens, _ := o.Get("maxTokens").Int()
+	req := &SamplingRequest{
+		SystemPrompt:     o.Get("systemPrompt").Text(),
+		MaxTokens:        int(maxTokens),
+		ModelPreferences: modelPreferencesFrom(o.Get("modelPreferences").Object()),
+		Metadata:         o.Get("metadata").Raw(),
+	}
+	if temperature := o.Get("temperature"); temperature.Present() {
+		req.Temperature = new(temperature.Float())
+	}
+	if choice := o.Get("toolChoice"); choice.Present() {
+		req.ToolChoice = &ToolChoice{Mode: choice.At("mode").Text()}
+	}
+	tools, err := o.Get("tools").List()
+	if err != nil {
+		return nil, err
+	}
+	for _, tool := range tools {
+		req.Tools = append(req.Tools, toolFrom(tool))
+	}
+	messages, err := o.Get("messages").List()
+	if err != nil {
+		return nil, err
+	}
+	req.Messages = make([]SamplingMessage, len(messages))
+	for i, message := range messages {
+		req.Messages[i], err = samplingMessageFrom(message)
+		if err != nil {
+			return nil, err
+		}
+	}
+	req.StopSequences, err = textsFrom(o.Get("stopSequences"))
+	return req, err
+}
+
 // ModelPreferences say what matters to a server in the choice of a model. Priorities run from 0 to 1.
 type ModelPreferences struct {
 	Hints                []ModelHint `json:"hints,omitempty"`
 	CostPriority         float64     `json:"costPriority,omitempty"`
 	SpeedPriority        float64     `json:"speedPriority,omitempty"`
 	IntelligencePriority float64     `json:"intelligencePriority,omitempty"`
+}
+
+func modelPreferencesFrom(o wire.Object) *ModelPreferences {
+	if o == nil {
+		return nil
+	}
+	preferences := &ModelPreferences{
+		CostPriority:         o.Get("costPriority").Float(),
+		SpeedPriority:        o.Get("speedPriority").Float(),
+		IntelligencePriority: o.Get("intelligencePriority").Float(),
+	}
+	hints, _ := o.Get("hints").List() // they are only advice
+	for _, hint := range hints {
+		preferences.Hints = append(preferences.Hints, ModelHint{Name: hint.Get("name").Text()})
+	}
+	return preferences
 }
 
 // A ModelHint is part of the name of a model that a server would like.
@@ -64,9 +115,17 @@ func (m SamplingMessage) MarshalJSON() ([]byte, error) {
 
 // UnmarshalJSON reads one block or a list of them.
 func (m *SamplingMessage) UnmarshalJSON(data []byte) error {
-	members := wire.Parse(bytes.Clone(data)).Object()
-	*m = SamplingMessage{Role(members.Get("role").Text()), messageContents(members.Get("content"))}
-	return nil
+	members, err := parseObject(data, "a sampling message")
+	if err != nil {
+		return err
+	}
+	*m, err = samplingMessageFrom(members)
+	return err
+}
+
+func samplingMessageFrom(o wire.Object) (SamplingMessage, error) {
+	content, err := readMessageContent(o.Get("content"))
+	return SamplingMessage{Role(o.Get("role").Text()), content}, err
 }
 
 func (m SamplingMessage) members() (wire.Object, error) {
@@ -105,12 +164,13 @@ func (r SamplingResult) MarshalJSON() ([]byte, error) {
 
 // UnmarshalJSON reads the result as the protocol writes it.
 func (r *SamplingResult) UnmarshalJSON(data []byte) error {
-	members := wire.Parse(bytes.Clone(data)).Object()
-	*r = SamplingResult{
-		Role(members.Get("role").Text()), messageContents(members.Get("content")),
-		members.Get("model").Text(), members.Get("stopReason").Text(),
+	members, err := parseObject(data, "a sampling result")
+	if err != nil {
+		return err
 	}
-	return nil
+	message, err := samplingMessageFrom(members)
+	*r = SamplingResult{message.Role, message.Content, members.Get("model").Text(), members.Get("stopReason").Text()}
+	return err
 }
 
 // WithSampling lets the server use the client's language model, through handler. Several calls
@@ -123,8 +183,8 @@ func (s *Session) sample(ctx context.Context, version string, params wire.Value)
 	if s.config.sampling == nil {
 		return nil, missingHandler(samplingFeature.option)
 	}
-	req := new(SamplingRequest)
-	if err := params.Decode(req); err != nil {
+	req, err := samplingRequestFrom(params.Object())
+	if err != nil {
 		return nil, &RPCError{Code: CodeInvalidParams, Message: err.Error()}
 	}
 	result, err := s.config.sampling(ctx, req)
@@ -134,7 +194,8 @@ func (s *Session) sample(ctx context.Context, version string, params wire.Value)
 	case result == nil:
 		return nil, errors.New("the sampling handler returned neither a result nor an error")
 	case len(result.Content) > 1 && version != "" && version < tasksVersion:
-		return nil, fmt.Errorf("the sampling handler returned %d blocks, and protocol version %s takes one", len(result.Content), version)
+		return nil, fmt.Errorf("the sampling handler returned %d blocks, and protocol version %s takes one",
+			len(result.Content), version)
 	}
 	return codec.Append(nil, result)
 }

@@ -1,5 +1,34 @@
 package runtime
 
+// The engine has four lifetimes. A Session lasts until Close. A link is one connection. An operation
+// is one thing that the user asked for. A pendingRequest is one request of an operation.
+//
+// A call runs on its caller's goroutine, which encodes the request, sends it, waits and decodes the
+// reply. The other goroutines are these:
+//
+//	a transport's reader  calls link.Receive, which hands a reply to its caller and queues the rest.
+//	                      It never blocks and never runs the user's code.
+//	the event queue       runs notification handlers, one at a time. It exists while there are any.
+//	a server's request    has a goroutine of its own, so that a ping need not wait for a person.
+//	a feed                holds one stream of notifications open, and reopens it.
+//	a link's two          awaitEnd fails the pending requests and closes the connection when the
+//	                      link breaks. The other ticks for keepalive.go.
+//	an attempt            makes a new link. There is at most one, and all waiting calls share it.
+//	stayConnected         starts attempts while a subscription waits and no call does.
+//
+// So when a child dies under a call and a subscription, its reader calls link.Closed, awaitEnd wakes
+// the caller and starts stayConnected, and that starts an attempt. A new call joins this attempt.
+// The attempt restores the subscription, publishes the link, and queues a change for the subscriber.
+//
+// No mutex is held across I/O or the user's code. A goroutine that holds one may take only those
+// that stand further right:
+//
+//	feeds.mu, hostedTasks.mu  >  link.mu, Session.mu, eventQueue.mu  >  keyedHandlers.mu  >  the rest
+//
+// The rest (clock, group, handlers, inbound, toolCache) guard a few fields and take nothing. Two
+// chanLocks are held across requests, and so come before every mutex: Session.subscribing and a
+// tool cache entry's loading. Neither is taken under the other.
+
 import (
 	"context"
 	"errors"
@@ -9,14 +38,15 @@ import (
 	"time"
 
 	"github.com/mcpgen/mcpgen/internal/attention"
+	"github.com/mcpgen/mcpgen/runtime/internal/httplink"
 )
 
 // How long Close waits for notices of cancellation to go out, for connections to close, and for
 // handlers to return. With handlerTimeout again as slack for the connections, that is under 6 seconds.
 const (
-	farewellTimeout = 500 * time.Millisecond
-	closeTimeout    = 4400 * time.Millisecond
-	handlerTimeout  = 500 * time.Millisecond
+	cancellationsTimeout = 500 * time.Millisecond
+	closeTimeout         = 4400 * time.Millisecond
+	handlerTimeout       = 500 * time.Millisecond
 )
 
 // A Session is a client's conversation with one server, over as many connections as that takes.
@@ -35,9 +65,14 @@ type Session struct {
 
 	// current is the last link that was established. It may have broken since.
 	current atomic.Pointer[link]
-	// Only one goroutine at a time connects, and it alone uses these two.
-	transport    Transport
-	handshakeEra bool // the last link shook hands, so the next skips the probe
+	// Only one goroutine at a time connects, and it alone uses these four.
+	transport  Transport
+	skipProbe  bool          // the last link shook hands
+	connectErr error         // why the last try failed
+	retryAt    time.Duration // when that failure's Retry-After ends
+
+	http   httplink.Session
+	quirks quirks
 
 	mu          sync.Mutex
 	attempt     *attempt
@@ -46,14 +81,17 @@ type Session struct {
 	closeErr    error
 	detached    atomic.Bool
 
-	// links are the goroutines that own connections, farewells send what should go out before
+	// links are the goroutines that own connections, cancellations send what should go out before
 	// those close, and work is everything else, the user's handlers included.
-	links, farewells, work group
+	links, cancellations, work group
 
-	events        eventQueue
-	listeners     listeners
-	subscriptions subscriptions
-	tools         toolIndex
+	events    eventQueue
+	listeners listeners
+	tools     toolCache
+	// subscriptions are the resources that the user follows, whatever becomes of a link.
+	subscriptions keyedHandlers[string]
+	// subscribing keeps a subscribe from overtaking the unsubscribe before it.
+	subscribing chanLock
 	// tracked maps a progress token to its *operation, for calls that outlive their request.
 	tracked sync.Map
 	// awaitsTaskProgress says that a handler has wanted such progress, which no request's stream carries.
@@ -72,21 +110,35 @@ func Connect(ctx context.Context, t Transport, opts ...Option) (*Session, error)
 	if t == nil {
 		return nil, errors.New("the transport is nil; make one with Stdio, URL or their kin")
 	}
-	s := &Session{config: config, transport: t, clock: clock{start: time.Now()}}
-	s.transport, s.toolFilter = unrestrict(t)
-	s.ctx, s.end = context.WithCancelCause(context.Background())
-	s.caller = chain(engine{s}, s, config.interceptors)
-	s.events.session, s.tools.loading, s.subscriptions.turn = s, newTurn(), newTurn()
-	s.listeners.adopt(config)
+	s := newSession(t, config)
 	s.observeSession(ctx)
-	l, err := s.establish(attention.With(ctx, s.clock.pause))
+	ctx = attention.With(ctx, s.clock.pause)
+	var l *link
+	err = s.repeatWhileRateLimited(ctx, config.connectTimeout, func() (err error) {
+		l, err = s.establish(ctx)
+		return err
+	})
 	if err != nil {
 		s.end(err)
 		_ = s.Close()
 		return nil, fmt.Errorf("connecting: %w", err)
 	}
 	s.publish(l)
+	// Only now can an interceptor's constructor use the session.
+	s.caller = chain(engine{s}, s, config.interceptors)
 	return s, nil
+}
+
+func newSession(t Transport, config *sessionConfig) *Session {
+	s := &Session{config: config, clock: clock{start: time.Now()}, subscribing: newChanLock()}
+	s.ctx, s.end = context.WithCancelCause(context.Background())
+	s.transport, s.toolFilter = unrestrict(t)
+	s.caller = engine{s}
+	s.http.KeepAlive = config.keepAlive
+	s.events.session = s
+	s.tools.plain.loading = newChanLock()
+	s.listeners.adopt(config)
+	return s
 }
 
 // ProtocolVersion returns the revision of the protocol in use.
@@ -117,7 +169,7 @@ func (s *Session) Err() error { return context.Cause(s.ctx) }
 // Close fails pending calls with [ErrClosed], ends the server's session or the child's whole
 // process tree, and returns within 6 seconds. It may be called again, and from a handler.
 func (s *Session) Close() error {
-	s.farewells.wait(farewellTimeout)
+	s.cancellations.wait(cancellationsTimeout)
 	s.end(ErrClosed)
 	s.links.wait(closeTimeout + handlerTimeout)
 	s.work.wait(handlerTimeout)
@@ -148,7 +200,8 @@ type group struct {
 func (g *group) run(f func()) {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if g.running++; g.running == 1 {
+	g.running++
+	if g.running == 1 {
 		g.idle = make(chan struct{})
 	}
 	go func() {
@@ -160,7 +213,8 @@ func (g *group) run(f func()) {
 func (g *group) done() {
 	g.mu.Lock()
 	defer g.mu.Unlock()
-	if g.running--; g.running == 0 {
+	g.running--
+	if g.running == 0 {
 		close(g.idle)
 	}
 }

@@ -2,181 +2,196 @@ package runtime
 
 import (
 	"context"
-	"maps"
 	"slices"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/mcpgen/mcpgen/internal/redact"
 )
 
-// subscriptions are the resources that the user follows, whatever becomes of a link.
-type subscriptions struct {
-	// turn keeps a subscribe from overtaking the unsubscribe before it.
-	turn turn
-
-	mu    sync.Mutex
-	byURI map[string]*handlers[string]
-}
-
-func (subs *subscriptions) add(uri string, handler func(string)) (remove func() (last bool)) {
-	subs.mu.Lock()
-	defer subs.mu.Unlock()
-	if subs.byURI == nil {
-		subs.byURI = map[string]*handlers[string]{}
-	}
-	if subs.byURI[uri] == nil {
-		subs.byURI[uri] = new(handlers[string])
-	}
-	followers := subs.byURI[uri]
-	removeHandler := followers.add(handler)
-	return func() bool {
-		subs.mu.Lock()
-		defer subs.mu.Unlock()
-		if removeHandler(); !followers.any() {
-			delete(subs.byURI, uri)
-		}
-		return !followers.any()
-	}
-}
-
-func (subs *subscriptions) uris() []string {
-	subs.mu.Lock()
-	defer subs.mu.Unlock()
-	return slices.Sorted(maps.Keys(subs.byURI))
-}
-
 // Subscribe calls handler with a resource's URI each time that the resource at uri, or one beneath
 // it, changes. Changes in quick succession are reported once. The subscription survives
 // reconnecting, and lasts until unsubscribe is called: ctx bounds only the subscribing.
+// After a gap in which a change may have been missed, handler is called with uri.
 func (s *Session) Subscribe(ctx context.Context, uri string, handler func(uri string)) (unsubscribe func(), err error) {
 	op := new(operation)
-	if err := s.await(ctx, op, s.subscriptions.turn); err != nil {
+	if err := s.await(ctx, op, s.subscribing); err != nil {
 		return nil, err
 	}
-	defer s.subscriptions.turn.release()
+	defer s.subscribing.release()
 	l, err := s.ready(ctx, op)
+	if err != nil {
+		return nil, s.failure("subscribing to %q: %w", redact.URL(uri), err)
+	}
 	remove := s.subscriptions.add(uri, handler)
-	if err == nil {
-		err = l.subscribe(ctx, op, uri)
-		if err != nil && !l.usable() && ctx.Err() == nil {
-			if l, err = s.ready(ctx, op); err == nil {
-				err = l.subscribe(ctx, op, uri)
-			}
-		}
+	err = l.era().subscribe(ctx, l, op, uri)
+	if err != nil && !l.usable() && ctx.Err() == nil {
+		err = s.subscribeOnNewLink(ctx, op, uri)
 	}
 	if err != nil {
 		remove()
-		s.current.Load().tuneFeeds()
+		s.current.Load().unfollowResource(uri)
+		s.current.Load().tuneGeneralFeed()
 		return nil, s.failure("subscribing to %q: %w", redact.URL(uri), err)
 	}
 	return sync.OnceFunc(func() {
-		if remove() {
-			s.unsubscribe(uri)
+		if wasLast := remove(); wasLast {
+			l := s.current.Load()
+			l.tuneGeneralFeed()
+			l.era().unsubscribe(l, uri)
 		}
 	}), nil
 }
 
-func (l *link) subscribe(ctx context.Context, op *operation, uri string) error {
-	s := l.session
-	if !l.terms().stateless {
-		l.awaitFeeds(ctx)
-		_, err := s.request(ctx, subscribeRequest(op, uri))
+func (s *Session) subscribeOnNewLink(ctx context.Context, op *operation, uri string) error {
+	l, err := s.ready(ctx, op)
+	if err != nil {
 		return err
 	}
-	f := l.tuneFeeds()[feedKey{uri: uri}]
-	if err := s.await(ctx, op, f.ready); err != nil {
-		return err
-	}
-	return f.err
+	return l.era().subscribe(ctx, l, op, uri)
 }
 
-func subscribeRequest(op *operation, uri string) request {
-	return request{op: op, method: methodSubscribe, params: member("uri", uri), subject: uri}
+func resourceRequest(op *operation, method, uri string) request {
+	return request{op: op, method: method, params: member("uri", uri), subject: uri}
 }
 
-// unsubscribe tells the server, as a courtesy, that nobody follows uri any more.
-func (s *Session) unsubscribe(uri string) {
-	l := s.current.Load()
-	if l.tuneFeeds(); l.terms().stateless {
-		return
+// stillSubscribed returns those of uris that someone follows.
+func (s *Session) stillSubscribed(uris []string) []string {
+	return slices.DeleteFunc(slices.Clone(uris), func(uri string) bool { return !s.subscriptions.has(uri) })
+}
+
+// routeUpdate finds the subscriptions that a changed resource concerns: its own, and those of what it
+// lies beneath. If the update came on a feed for certain resources, it concerns only them, and if
+// it lies beneath none of them, all.
+func (s *Session) routeUpdate(uri string, feedURIs []string) {
+	concerned := s.subscriptionsAbove(uri)
+	if feedURIs != nil {
+		concerned = slices.DeleteFunc(concerned, func(parent string) bool { return !slices.Contains(feedURIs, parent) })
+		if len(concerned) == 0 && !slices.ContainsFunc(feedURIs, func(parent string) bool { return within(uri, parent) }) {
+			concerned = feedURIs
+		}
 	}
-	ctx, cancel := context.WithTimeout(l.ctx, cancelTimeout)
-	defer cancel()
-	if s.await(ctx, untimed(), s.subscriptions.turn) != nil {
-		return
-	}
-	defer s.subscriptions.turn.release()
-	if !slices.Contains(s.subscriptions.uris(), uri) {
-		_, _, _ = l.roundTrip(ctx, request{op: untimed(), method: methodUnsubscribe, params: member("uri", uri), subject: uri})
+	for _, subscribed := range concerned {
+		s.reportUpdate(uri, subscribed)
 	}
 }
 
-// reportUpdate tells the subscribers of a changed resource. Unless the stream has named
-// the subscription, that is the one for uri itself, and any for what uri lies beneath.
-func (s *Session) reportUpdate(uri, subscribed string) {
-	subs := &s.subscriptions
-	subs.mu.Lock()
-	defer subs.mu.Unlock()
-	for followed, followers := range subs.byURI {
-		if followed != subscribed && (subscribed != "" || !within(uri, followed)) {
+// subscriptionsAbove returns the subscribed URIs that uri is [within]. It looks up each prefix of
+// uri, so its cost does not grow with their number.
+func (s *Session) subscriptionsAbove(uri string) (found []string) {
+	for end := range min(len(uri), s.subscriptions.longestKey()) + 1 {
+		if end < len(uri) && !isURIBoundary(uri[end]) {
 			continue
 		}
-		e := &event{size: len(uri), run: func() { followers.emit(s, uri) }}
-		if uri == followed { // a server can make up any number of URIs beneath it
-			e.key = eventKey{"update", uri}
+		for _, parent := range []string{uri[:end], uri[:end] + "/"} {
+			if s.subscriptions.has(parent) && !slices.Contains(found, parent) {
+				found = append(found, parent)
+			}
 		}
-		s.events.add(e)
 	}
+	return found
 }
 
 func within(uri, parent string) bool {
 	rest, ok := strings.CutPrefix(uri, strings.TrimSuffix(parent, "/"))
-	return ok && (rest == "" || strings.ContainsRune("/?#", rune(rest[0])))
+	return ok && (rest == "" || isURIBoundary(rest[0]))
+}
+
+func isURIBoundary(c byte) bool { return c == '/' || c == '?' || c == '#' }
+
+// reportUpdate tells the handlers of one subscription that uri has changed.
+func (s *Session) reportUpdate(uri, subscribed string) {
+	followers := s.subscriptions.get(subscribed)
+	if followers == nil {
+		return
+	}
+	e := &event{size: len(uri), run: func() { followers.emit(s, uri) }}
+	if uri == subscribed { // a server can make up any number of URIs beneath it
+		e.key = eventKey{"update", uri}
+	}
+	s.events.add(e)
 }
 
 // awaitsNotifications reports whether a broken link matters before the next call.
 func (s *Session) awaitsNotifications() bool {
-	return s.listeners.listChanged.any() || len(s.subscriptions.uris()) > 0
+	return s.listeners.listChanged.any() || s.subscriptions.any() || s.listeners.byMethod.any()
 }
 
-// restore gives a new link the log level and the subscriptions that the user has asked for.
-func (s *Session) restore(ctx context.Context, l *link) {
-	l.awaitFeeds(ctx)
+// restore gives a new link the feeds, the log level and the subscriptions that the user has asked for.
+func (l *link) restore(ctx context.Context) {
+	l.awaitGeneralFeed(ctx)
 	l.askForLogs(ctx)
-	for _, uri := range s.subscriptions.uris() {
-		var err error
-		if !l.terms().stateless {
-			_, _, err = l.roundTrip(ctx, subscribeRequest(untimed(), uri))
-		} else if f := l.tuneFeeds()[feedKey{uri: uri}]; f != nil {
-			err = f.refusal()
-		}
-		if err != nil && l.ctx.Err() == nil {
-			s.config.logger.Warn("mcp: a subscription was not restored", "uri", redact.URL(uri), "error", err)
-		}
-	}
+	l.era().restoreSubscriptions(ctx, l, l.session.subscriptions.keys())
 }
 
-// askForLogs sets the log level on a link of the handshake era. A server that refuses still works.
+func (s *Session) warnNotRestored(uri string, err error) {
+	s.config.logger.Warn("mcp: a subscription was not restored", "uri", redact.URL(uri), "error", err)
+}
+
+// askForLogs sets the log level, where that takes a request. A server that refuses still works.
 func (l *link) askForLogs(ctx context.Context) {
 	ls := &l.session.listeners
-	if level := ls.logLevel(); level != "" && !l.terms().stateless && (l.terms().capabilities.Logging || ls.level.Load() != nil) {
-		_, _, _ = l.roundTrip(ctx, setLevelRequest(untimed(), level))
+	level := ls.logLevel()
+	userSetLevel := ls.level.Load() != nil
+	if level == "" || (!l.terms().capabilities.Logging && !userSetLevel) {
+		return
+	}
+	if r, needed := l.era().setLevelRequest(untimed(), level); needed {
+		_, _, _ = l.roundTrip(ctx, r)
 	}
 }
 
+// handlerWait is how long adding a handler waits for the server to be told of it.
+const handlerWait = 250 * time.Millisecond
+
 // listening makes the server send what a new handler wants, and returns a remover that undoes both.
-func (s *Session) listening(remove func()) func() {
+// The server is told in the background, and the caller waits for that no longer than wait.
+func (s *Session) listening(wait time.Duration, remove func()) func() {
 	if l := s.current.Load(); l.usable() {
-		l.awaitFeeds(l.ctx)
-		ctx, cancel := context.WithTimeout(l.ctx, cancelTimeout)
-		defer cancel()
-		l.askForLogs(ctx)
-	} else if s.awaitsNotifications() && s.config.maxRetries > 0 {
-		s.replace(l, 0, false)
+		l.startSetup(wait)
+	} else if s.config.maxRetries > 0 {
+		s.stayConnected(l)
 	}
 	return func() {
 		remove()
-		s.current.Load().tuneFeeds()
+		s.current.Load().tuneGeneralFeed()
+	}
+}
+
+func (l *link) startSetup(wait time.Duration) {
+	f := l.tuneGeneralFeed()
+	done := make(chan struct{})
+	earlier := l.setup.Swap(&done)
+	l.session.work.run(func() {
+		defer close(done)
+		defer l.setup.CompareAndSwap(&done, nil)
+		if earlier != nil {
+			<-*earlier
+		}
+		l.awaitGeneralFeed(l.ctx)
+		ctx, cancel := context.WithTimeout(l.ctx, cancelTimeout)
+		defer cancel()
+		l.askForLogs(ctx)
+	})
+	if wait == 0 {
+		return
+	}
+	select {
+	case <-done:
+	case <-time.After(wait):
+		if f != nil {
+			f.late.Store(true) // the caller goes on, and may cause a change that the feed misses
+		}
+	}
+}
+
+// awaitSetup holds a request back until the server has been told of the latest handler, or that has timed out.
+func (l *link) awaitSetup(ctx context.Context) {
+	if done := l.setup.Load(); done != nil {
+		select {
+		case <-*done:
+		case <-ctx.Done():
+		}
 	}
 }

@@ -4,11 +4,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net/http"
 	"slices"
 	"time"
 
-	"github.com/mcpgen/mcpgen/runtime/internal/backoff"
+	"github.com/mcpgen/mcpgen/runtime/internal/httplink"
 	"github.com/mcpgen/mcpgen/runtime/internal/wire"
 )
 
@@ -30,6 +29,8 @@ const (
 var (
 	// ErrTaskCancelled marks a task that was cancelled before it finished.
 	ErrTaskCancelled = errors.New("the task was cancelled")
+
+	errNoTasks = errors.New("the server does not run tasks; use CallTool")
 )
 
 // A Task is a tool call that runs on the server while the client does other things.
@@ -45,7 +46,8 @@ type Task struct {
 // To run a task and wait, [Session.CallTool] or a typed method is all it takes.
 func (s *Session) StartTask(ctx context.Context, name string, args any, opts ...CallOption) (*Task, error) {
 	task := new(Task)
-	result, err := s.CallTool(ctx, name, args, append(slices.Clip(opts), callOption(func(c *callConfig) { c.started = task }))...)
+	opts = append(slices.Clip(opts), callOption(func(c *callConfig) { c.started = task }))
+	result, err := s.CallTool(ctx, name, args, opts...)
 	if task.ID != "" {
 		return task, nil // it is running whatever an interceptor says, and its id must not be lost
 	}
@@ -78,7 +80,8 @@ func (s *Session) WaitTask(ctx context.Context, id string, opts ...CallOption) (
 		return nil, err
 	}
 	defer s.finish(ctx, op)
-	result, err := (&taskWatch{session: s, op: op, id: id}).await(ctx, nil)
+	w := &taskWatch{session: s, op: op, id: id}
+	result, err := w.await(ctx, nil)
 	if err != nil {
 		return nil, op.withAdvice(s.failure("waiting for task %q: %w", id, err))
 	}
@@ -114,67 +117,67 @@ func (s *Session) runTask(ctx context.Context, op *operation, created wire.Objec
 	if err == nil || w.ended {
 		return result, err
 	}
-	if l := s.current.Load(); w.gaveUp || ctx.Err() != nil || errors.Is(err, context.DeadlineExceeded) {
-		s.farewells.run(func() {
-			ctx, cancel := context.WithTimeout(l.ctx, cancelTimeout)
-			defer cancel()
-			farewell := op.sibling()
-			farewell.background = true
-			_, _, _ = l.roundTrip(ctx, taskRequest(farewell, methodCancelTask, w.id))
-		})
+	if w.lacksInput || ctx.Err() != nil || errors.Is(err, context.DeadlineExceeded) {
+		w.cancelInBackground()
 	}
 	return wire.Result{}, fmt.Errorf("%w: task %q: %w", ErrOutcomeUnknown, w.id, err)
 }
 
-// A taskWatch follows one task to its end.
+// A taskWatch follows one task to its end. The timeout applies to each poll, so a task may run for
+// as long as its server answers them.
 type taskWatch struct {
 	session *Session
 	op      *operation
 	id      string
-	// ended says that the task's outcome is known, and gaveUp that it needs input that will not come.
-	ended, gaveUp bool
+	// ended says that the task's outcome is known, and lacksInput that it needs input that will not come.
+	ended, lacksInput bool
 
 	// answered holds the keys of the input supplied so far, and is nil until some is asked for.
 	answered map[string]bool
-	// These are what observe has seen.
-	lastState    string
-	lastMessage  string
-	statusEvents int
+	// lastMessage is the last status message, and messages counts them.
+	lastMessage string
+	messages    int
+}
+
+func (w *taskWatch) cancelInBackground() {
+	l := w.session.current.Load()
+	op := w.op.sibling()
+	op.background = true
+	w.session.cancellations.run(func() {
+		ctx, cancel := context.WithTimeout(l.ctx, cancelTimeout)
+		defer cancel()
+		_, _, _ = l.roundTrip(ctx, taskRequest(op, methodCancelTask, w.id))
+	})
 }
 
 // await polls until the task ends, starting from state if that is known.
 func (w *taskWatch) await(ctx context.Context, state wire.Object) (wire.Result, error) {
 	for {
 		var err error
-		if state, err = w.poll(ctx, state); err != nil {
+		state, err = w.poll(ctx, state)
+		if err != nil {
 			return wire.Result{}, err
 		}
-		switch status := state.Get("status").Text(); {
-		case status == taskWorking:
+		switch state.Get("status").Text() {
+		case taskWorking:
 			continue
-		case status == taskCancelled:
+		case taskCancelled:
 			w.ended = true
 			return wire.Result{}, ErrTaskCancelled
-		case !w.session.current.Load().terms().stateless:
-			return w.fetchResult(ctx, state)
-		case status != taskInputRequired:
-			return w.inlineResult(state)
 		}
-		if err := w.supplyInput(ctx, state.Get("inputRequests").Object()); err != nil {
-			w.gaveUp = true
-			return wire.Result{}, err
+		result, done, err := w.session.current.Load().era().advanceTask(ctx, w, state)
+		if done {
+			return result, err
 		}
 	}
 }
 
 // poll returns the task's next state. If the last leaves us nothing to do, it waits first.
 func (w *taskWatch) poll(ctx context.Context, last wire.Object) (wire.Object, error) {
-	if last != nil {
-		if err := w.observe(ctx, last); err != nil {
-			return nil, err
-		}
-	}
-	if status := last.Get("status").Text(); status == taskWorking || status == taskInputRequired && w.answered != nil {
+	w.reportStatus(last.Get("statusMessage").Text())
+	status := last.Get("status").Text()
+	hasItsInput := status == taskInputRequired && w.answered != nil
+	if status == taskWorking || hasItsInput {
 		if err := w.session.sleep(ctx, pollInterval(last)); err != nil {
 			return nil, err
 		}
@@ -188,11 +191,10 @@ func (w *taskWatch) request(ctx context.Context, r request) (wire.Result, error)
 	s := w.session
 	for failures := 1; ; failures++ {
 		result, err := s.request(ctx, r)
-		refusal, ok := errors.AsType[*HTTPError](err)
-		if !ok || refusal.StatusCode < 500 && refusal.StatusCode != http.StatusTooManyRequests || failures > s.config.maxRetries {
+		if !httplink.Status(err).Transient() || failures > s.config.maxRetries {
 			return result, err
 		}
-		if err := s.sleep(ctx, backoff.Delay(failures)); err != nil {
+		if err := s.waitToRetry(ctx, s.idleTimeout(ctx, r.op), failures, err); err != nil {
 			return result, err
 		}
 	}
@@ -206,48 +208,14 @@ func pollInterval(state wire.Object) time.Duration {
 	return max(time.Duration(min(ms*float64(time.Millisecond), float64(maxPollInterval))), minPollInterval)
 }
 
-// observe takes a change of state as a sign of life, and a new status message as progress
-// where the server reports none of its own.
-func (w *taskWatch) observe(ctx context.Context, state wire.Object) error {
-	s, message := w.session, state.Get("statusMessage").Text()
-	if current := string(state.Get("status")) + string(state.Get("lastUpdatedAt")) + message; current != w.lastState {
-		w.lastState = current
-		w.op.heard.Store(int64(s.clock.now()))
+// reportStatus passes a new status message on as progress, where the server reports none of its own.
+func (w *taskWatch) reportStatus(message string) {
+	if message == "" || message == w.lastMessage || w.op.reports.Load() {
+		return
 	}
-	if message != "" && message != w.lastMessage && !w.op.reports.Load() {
-		w.lastMessage = message
-		w.statusEvents++
-		s.deliverProgress(w.op, Progress{Progress: float64(w.statusEvents), Message: message})
-	}
-	if limit := s.patience(ctx, w.op); limit > 0 && s.clock.now()-time.Duration(w.op.heard.Load()) > limit {
-		return timeoutError(limit, "WithTimeout")
-	}
-	return nil
-}
-
-// fetchResult ends a task of 2025-11-25. The request blocks, and the server's own requests arrive meanwhile.
-func (w *taskWatch) fetchResult(ctx context.Context, state wire.Object) (wire.Result, error) {
-	l := w.session.current.Load()
-	result, err := w.request(ctx, taskRequest(w.op, methodTaskResult, w.id))
-	// From a server that was restarted meanwhile, an error says only that the task is lost.
-	_, refused := errors.AsType[*RPCError](err)
-	w.ended = refused && l == w.session.current.Load()
-	if message := state.Get("statusMessage").Text(); w.ended && message != "" && state.Get("status").Text() == taskFailed {
-		err = fmt.Errorf("the task failed: %q: %w", message, err)
-	}
-	return result, err
-}
-
-// inlineResult ends a task of the extension, whose last state holds the outcome.
-func (w *taskWatch) inlineResult(state wire.Object) (wire.Result, error) {
-	w.ended = true
-	if failure := state.Get("error"); failure.Present() {
-		return wire.Result{}, w.session.current.Load().rpcError(failure)
-	}
-	if !state.Get("result").Present() {
-		return wire.Result{}, fmt.Errorf("the task ended as %q with no result: %q", state.Get("status").Text(), state.Get("statusMessage").Text())
-	}
-	return wire.SplitResult(state.Get("result"))
+	w.lastMessage = message
+	w.messages++
+	w.session.deliverProgress(w.op, Progress{Progress: float64(w.messages), Message: message})
 }
 
 // supplyInput answers the requests that earlier polls have not already shown.
@@ -263,7 +231,6 @@ func (w *taskWatch) supplyInput(ctx context.Context, requests wire.Object) error
 	for _, m := range responses {
 		w.answered[string(m.Key)] = true
 	}
-	w.op.heard.Store(int64(w.session.clock.now()))
 	update := taskRequest(w.op.sibling(), "tasks/update", w.id)
 	update.extra = wire.Object{}.With("inputResponses", responses.JSON()).AppendMembers(nil)
 	_, err = w.request(ctx, update)

@@ -191,15 +191,15 @@ func TestTaskLostWithItsServer(t *testing.T) {
 	})
 }
 
-func TestStuckTaskTimesOutAndIsCancelled(t *testing.T) {
+func TestTaskWhosePollsGoUnansweredIsCancelled(t *testing.T) {
 	overCases(t, eras, func(t *testing.T, version string) {
 		cancelled, steps := inbox[string](), taskScript(version, nil)
-		steps["tasks/get"] = replying(taskState("working", ""))
+		steps["tasks/get"] = (*exchange).hold
 		steps["tasks/cancel"] = func(x *exchange) {
 			cancelled <- x.text("taskId")
 			x.reply(`{}`)
 		}
-		err := callError(t, play(t, mcptest.WebSocket, steps).connect(), "survey", runtime.WithTimeout(3*time.Second))
+		err := callError(t, play(t, mcptest.WebSocket, steps).connect(), "survey", runtime.WithTimeout(2*time.Second))
 		wantIs(t, err, context.DeadlineExceeded)
 		wantIs(t, err, runtime.ErrOutcomeUnknown)
 		wantNext(t, cancelled, "t1")
@@ -303,4 +303,38 @@ func TestTaskHostedByTheClientIsCancelled(t *testing.T) {
 	}))
 	wantText(t, session, "delegate", "cancelled")
 	await(t, stopped, "the handler's context to end")
+}
+
+func TestQuietTaskRunsForAsLongAsItIsPolled(t *testing.T) {
+	overRemotes(t, []mcptest.Kind{mcptest.WebSocket}, func(t *testing.T, r *remote) {
+		r.addTool(taskTool("survey", "required"), func(ctx context.Context, req *mcptest.Request) (string, error) {
+			time.Sleep(3 * time.Second)
+			_, err := req.Elicit(ctx, "", stayForm, new(map[string]any))
+			time.Sleep(3 * time.Second)
+			return "surveyed", err
+		})
+		wantText(t, r.connect(runtime.WithElicitation(answerStay)), "survey", "surveyed", runtime.WithTimeout(time.Second))
+		equal(t, "cancellations", len(r.sent("tasks/cancel")), 0)
+	})
+}
+
+func testTaskUnderARetryingInterceptor(t *testing.T, p *pairing) {
+	p.addTool(taskTool("survey", "optional"), func(context.Context, *mcptest.Request) (string, error) { return "surveyed", nil })
+	seen := inbox[string]()
+	twice := runtime.InterceptTools(func(ctx context.Context, call runtime.ToolCall) (res *runtime.ToolResult, err error) {
+		for range 2 {
+			res, err = call.Proceed(ctx)
+			must(t, err)
+			seen <- res.TaskID()
+		}
+		return res, err
+	})
+	session := p.connect(runtime.WithInterceptor(twice))
+	task, err := session.StartTask(guard(t), "survey", nil)
+	must(t, err)
+	wantNext(t, seen, task.ID, task.ID)
+	equal(t, "runs", len(p.sent("tools/call")), 1)
+	result, err := session.WaitTask(guard(t), task.ID)
+	must(t, err)
+	equal(t, "result", result.Text()+result.TaskID(), "surveyed")
 }

@@ -39,7 +39,8 @@ func WebSocket(url string, opts ...HTTPOption) Transport {
 // URL finds the transport that the server at url speaks: [WebSocket] for ws and wss,
 // and otherwise [StreamableHTTP], then [SSE].
 func URL(url string, opts ...HTTPOption) Transport {
-	if scheme, _, _ := strings.Cut(strings.ToLower(strings.TrimSpace(url)), ":"); scheme == "ws" || scheme == "wss" {
+	scheme, _, _ := strings.Cut(strings.ToLower(strings.TrimSpace(url)), ":")
+	if scheme == "ws" || scheme == "wss" {
 		return WebSocket(url, opts...)
 	}
 	config := httpConfig(url, opts)
@@ -51,14 +52,11 @@ type detecting struct{ *streamable.Transport }
 
 // fallback returns the transport that the failure to connect points to, or nil.
 func (d *detecting) fallback(err error) Transport {
-	refusal, ok := errors.AsType[*HTTPError](err)
-	if !ok || d.SessionID != "" || isCredentialsError(err) {
-		return nil
-	}
-	switch refusal.StatusCode {
-	case http.StatusOK, http.StatusBadRequest, http.StatusNotFound, http.StatusMethodNotAllowed:
+	switch status := httplink.Status(err); {
+	case d.SessionID != "":
+	case status.SuggestsSSE():
 		return (*sse.Transport)(d.Transport)
-	case http.StatusUpgradeRequired:
+	case status.SuggestsWebSocket():
 		upgraded := ws.Transport(*d.Transport)
 		upgraded.URL = "ws" + strings.TrimSpace(d.URL)[len("http"):]
 		return &upgraded
@@ -113,7 +111,8 @@ func WithHeader(name, value string) HTTPOrCallOption {
 
 // WithBearerToken sends token in the Authorization header. An empty token sends nothing.
 func WithBearerToken(token string) HTTPOption {
-	if token = strings.TrimSpace(token); token == "" {
+	token = strings.TrimSpace(token)
+	if token == "" {
 		return httpOption(func(*httplink.Config) {})
 	}
 	return WithHeader("Authorization", "Bearer "+token)
@@ -127,7 +126,9 @@ func WithTokenSource[T interface{ SetAuthHeader(*http.Request) }](source interfa
 
 type tokenAuthorizer[T interface{ SetAuthHeader(*http.Request) }] func() (T, error)
 
-func (fetch tokenAuthorizer[T]) Authorize(_ *url.URL, req *http.Request, send func(*http.Request) (*http.Response, error)) (*http.Response, error) {
+func (fetch tokenAuthorizer[T]) Authorize(
+	_ *url.URL, req *http.Request, send func(*http.Request) (*http.Response, error),
+) (*http.Response, error) {
 	// A source takes no context, and must not hold a call past its own.
 	fetched := make(chan error, 1)
 	var token T
@@ -155,7 +156,8 @@ func WithAuthorizer(a transport.Authorizer) HTTPOption {
 
 // WithHTTPClient makes requests with client, whose Timeout, if any, also cuts long streams short.
 // Redirects stay on the server's origin whatever its policy. A WebSocket takes only its cookie jar
-// and its [http.Transport]'s dialer, proxy and TLS settings. By default each session has its own connections.
+// and its [http.Transport]'s dialer, proxy and TLS settings. By default each session has its
+// own connections, and it keeps the server's cookies itself unless client has a jar.
 func WithHTTPClient(client *http.Client) HTTPOption {
 	return httpOption(func(c *httplink.Config) { c.Client = client })
 }

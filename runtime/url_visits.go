@@ -18,20 +18,20 @@ type urlVisit struct {
 	forget    func()
 }
 
-// make has the user visit the pages that refusal lists, and returns nil if the call may be repeated.
-func (v *urlVisits) make(ctx context.Context, s *Session, op *operation, refusal error) error {
+// visit has the user visit the pages that refusal lists, and returns nil if the call may be repeated.
+func (v *urlVisits) visit(ctx context.Context, s *Session, op *operation, refusal error) error {
 	if s.config.elicitation == nil {
 		return fmt.Errorf("%w; %w", refusal, missingHandler(elicitationFeature.option))
 	}
 	rpcErr, _ := errors.AsType[*RPCError](refusal)
-	pages := wire.Value(rpcErr.Data).At("elicitations").Objects()
-	if len(pages) == 0 {
+	pages, err := wire.Value(rpcErr.Data).At("elicitations").List()
+	if err != nil || len(pages) == 0 {
 		return refusal
 	}
 	for _, page := range pages {
 		var err error
-		if visit, asked := v.byID[page.Get("elicitationId").Text()]; asked {
-			err = s.await(ctx, op, visit.completed) // consent was not completion: the user is still on the page
+		if earlier, asked := v.byID[page.Get("elicitationId").Text()]; asked {
+			err = s.await(ctx, op, earlier.completed) // consent was not completion: the user is still on the page
 		} else {
 			err = v.ask(ctx, s, page)
 		}

@@ -22,8 +22,12 @@ func (s *Server) answer(ctx context.Context, req *Request) message {
 	defaults := object{}
 	if req.stateless() {
 		defaults["resultType"] = "complete"
-		if req.Method == "server/discover" || req.Method == "resources/read" || strings.HasSuffix(req.Method, "/list") {
+		isListing := strings.HasSuffix(req.Method, "/list")
+		if isListing || req.Method == "server/discover" || req.Method == "resources/read" {
 			defaults["ttlMs"], defaults["cacheScope"] = 0, "private"
+		}
+		if isListing && s.ListTTL > 0 {
+			defaults["ttlMs"], defaults["cacheScope"] = s.ListTTL.Milliseconds(), "public"
 		}
 	}
 	all, err := members(result, defaults)

@@ -80,13 +80,13 @@ func (s *Server) servePost(w http.ResponseWriter, r *http.Request) {
 	out := &response{w: w, preferJSON: r.URL.Path == StreamableJSON.path()}
 	defer out.finish()
 
+	namesVersion := in.meta("protocolVersion") != "" || r.Header.Get("Mcp-Protocol-Version") >= statelessVersion
 	var p *peer
 	switch {
 	case in.Method == "initialize":
 		p = s.newSession(context.WithoutCancel(r.Context()))
 		w.Header().Set(sessionHeader, p.id)
-	case s.speaks(statelessVersion) && r.Header.Get(sessionHeader) == "" &&
-		(in.meta("protocolVersion") != "" || r.Header.Get("Mcp-Protocol-Version") >= statelessVersion):
+	case s.speaks(statelessVersion) && r.Header.Get(sessionHeader) == "" && namesVersion:
 		if err := checkHeaders(in, r.Header); err != nil {
 			writeJSON(w, http.StatusBadRequest, failure(in.ID, err))
 			return
@@ -95,7 +95,8 @@ func (s *Server) servePost(w http.ResponseWriter, r *http.Request) {
 		p = s.newPeer(r.Context(), out.send)
 		defer p.close()
 	default:
-		if p = s.session(w, r); p == nil {
+		p = s.session(w, r)
+		if p == nil {
 			return
 		}
 	}
@@ -136,7 +137,7 @@ func (s *Server) session(w http.ResponseWriter, r *http.Request) *peer {
 
 // serveSession serves the GET and DELETE of Streamable HTTP.
 func (s *Server) serveSession(w http.ResponseWriter, r *http.Request) {
-	if r.Header.Get(sessionHeader) == "" || r.Method != http.MethodGet && r.Method != http.MethodDelete {
+	if r.Header.Get(sessionHeader) == "" || (r.Method != http.MethodGet && r.Method != http.MethodDelete) {
 		http.Error(w, "method not allowed", http.StatusMethodNotAllowed)
 		return
 	}
@@ -148,12 +149,21 @@ func (s *Server) serveSession(w http.ResponseWriter, r *http.Request) {
 		p.close()
 		return
 	}
+	// Only the newest stream gets messages, since an older one may have died unnoticed.
+	newest, supersede := context.WithCancel(context.Background())
+	defer supersede()
+	if older := p.supersede.Swap(&supersede); older != nil {
+		(*older)()
+	}
 	out := &response{w: w}
 	out.start()
+	backlog, superseded := p.backlog, newest.Done()
 	for {
 		select {
-		case m := <-p.backlog:
+		case m := <-backlog:
 			out.send(m)
+		case <-superseded:
+			backlog, superseded = nil, nil
 		case <-p.ctx.Done():
 			return
 		case <-r.Context().Done():

@@ -71,7 +71,9 @@ func (s *Server) serveLink(l link, grace time.Duration) error {
 	context.AfterFunc(p.ctx, func() { _ = l.Close() })
 	for {
 		data, err := l.read()
-		if data = bytes.TrimSpace(data); len(data) > 0 && (err == nil || errors.Is(err, io.EOF) && grace > 0) {
+		data = bytes.TrimSpace(data)
+		endsPipedInput := errors.Is(err, io.EOF) && grace > 0
+		if len(data) > 0 && (err == nil || endsPipedInput) {
 			p.receive(data, l.header)
 		}
 		if err != nil {

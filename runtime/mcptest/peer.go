@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"net/http"
 	"sync"
+	"sync/atomic"
 	"time"
 )
 
@@ -19,7 +20,9 @@ type peer struct {
 	// push sends what belongs to no request.
 	push sender
 	// backlog holds pushed messages for a Streamable HTTP session's GET stream.
-	backlog   chan message
+	backlog chan message
+	// supersede stops the GET stream that reads the backlog, when a newer one opens.
+	supersede atomic.Pointer[context.CancelFunc]
 	watcher   watcher
 	answering sync.WaitGroup
 

@@ -18,6 +18,7 @@ import (
 	"net/http"
 	"slices"
 	"sync"
+	"time"
 
 	"github.com/mcpgen/mcpgen/runtime"
 )
@@ -43,6 +44,9 @@ type Server struct {
 	Versions []string
 	// PageSize is the most entries on one page of a listing. Zero means no limit.
 	PageSize int
+	// ListTTL is how long a client of 2026-07-28 may cache a listing, for any caller.
+	// Zero means not at all.
+	ListTTL time.Duration
 	// Complete, if set, suggests values for an argument of the prompt or resource
 	// template that ref names, given what has been typed.
 	Complete func(ref, argument, typed string) []string

@@ -5,16 +5,18 @@ import (
 	"fmt"
 	"net/http"
 	"strings"
+	"time"
 
 	"github.com/mcpgen/mcpgen/internal/plaintext"
 	"github.com/mcpgen/mcpgen/internal/redact"
+	"github.com/mcpgen/mcpgen/runtime/internal/httpstatus"
 )
 
 var (
 	// ErrNotDelivered marks a message that provably never reached the server. The engine sends it again.
 	ErrNotDelivered = errors.New("the message was not delivered")
-	// ErrRejected marks a message that was turned away before the server could act on it,
-	// and would be again.
+	// ErrRejected marks a message that was turned away before the server could act on it.
+	// The engine sends it again only after a 429.
 	ErrRejected = errors.New("the message was rejected")
 	// ErrNoReply marks a request whose response ended without answering it.
 	ErrNoReply = errors.New("the server's response ended without a reply")
@@ -71,8 +73,10 @@ type HTTPError struct {
 }
 
 func (e *HTTPError) Error() string {
-	message := strings.TrimSpace(fmt.Sprintf("%s %s: HTTP %d %s", e.Method, e.URL, e.StatusCode, http.StatusText(e.StatusCode)))
-	if body := plaintext.Excerpt(string(e.Body), 200); body != "" && !e.isHTML() {
+	message := fmt.Sprintf("%s %s: HTTP %d %s", e.Method, e.URL, e.StatusCode, http.StatusText(e.StatusCode))
+	message = strings.TrimSpace(message)
+	body := plaintext.Excerpt(string(e.Body), 200)
+	if body != "" && !e.isHTML() && httpstatus.Compression(e.Header) == "" {
 		message += ": " + body
 	}
 	if advice := e.advice(); advice != "" {
@@ -83,30 +87,39 @@ func (e *HTTPError) Error() string {
 
 // Is matches [ErrRejected] for a status which shows that the request was not carried out.
 func (e *HTTPError) Is(target error) bool {
-	// A 303 is how a server reports work that it has done, and a 408 how some gateways report a slow one.
-	return target == ErrRejected && e.StatusCode >= 300 && e.StatusCode < 500 &&
-		e.StatusCode != http.StatusSeeOther && e.StatusCode != http.StatusRequestTimeout
+	return target == ErrRejected && httpstatus.Code(e.StatusCode).Rejected()
 }
+
+// RetryAfter returns how long the response's Retry-After header asks the client to wait, up to an hour, or 0.
+func (e *HTTPError) RetryAfter() time.Duration { return httpstatus.RetryAfter(e.Header) }
 
 func (e *HTTPError) isHTML() bool {
 	return strings.HasPrefix(strings.ToLower(e.Header.Get("Content-Type")), "text/html")
 }
 
 func (e *HTTPError) advice() string {
-	switch code := e.StatusCode; {
+	code := httpstatus.Code(e.StatusCode)
+	encoding := httpstatus.Compression(e.Header)
+	switch {
 	case code == http.StatusUnauthorized:
 		return "the server wants valid credentials"
 	case code == http.StatusForbidden:
 		return "the credentials do not allow this"
 	case code/100 == 3:
-		return fmt.Sprintf("a redirect to %q is not followed, as it loops or changes the origin or the method; use that address if you trust it",
-			redact.URL(e.Header.Get("Location")))
+		return fmt.Sprintf("a redirect to %q is not followed, as it loops or changes the origin or the method; "+
+			"use that address if you trust it", redact.URL(e.Header.Get("Location")))
+	case code < 300 && encoding != "":
+		return fmt.Sprintf("the response is compressed with the encoding %.40q, which the client cannot read; "+
+			"set no Accept-Encoding header, and have the server or its CDN send gzip or plain text", encoding)
 	case code < 300 && e.isHTML():
 		return "this is an HTML page, not an MCP server; check the URL, which often ends in /mcp or /sse"
 	case code < 300:
-		return fmt.Sprintf("this response, of type %q, is not an MCP reply; check the URL and the transport", e.Header.Get("Content-Type"))
-	case code == http.StatusNotFound, code == http.StatusMethodNotAllowed:
+		return fmt.Sprintf("this response, of type %q, is not an MCP reply; check the URL and the transport",
+			e.Header.Get("Content-Type"))
+	case code.WrongEndpoint():
 		return "check the URL, which often ends in /mcp or /sse"
+	case e.RetryAfter() > 0:
+		return fmt.Sprintf("the server asks for a wait of %v", e.RetryAfter().Round(time.Millisecond))
 	}
 	return ""
 }

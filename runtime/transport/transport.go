@@ -1,6 +1,6 @@
 // Package transport defines how a session's messages reach a server.
 //
-// Package runtime has the four standard transports. Implement [Transport] to add another:
+// Package runtime has the standard transports. Implement [Transport] to add another:
 // it moves bytes, and the session engine does the rest.
 package transport
 
@@ -69,12 +69,16 @@ type Profile struct {
 	Exchanges bool
 	// Credentials says that the connection presents credentials.
 	Credentials bool
+	// CredentialsVary says that they may depend on a call's context, or change at any time.
+	CredentialsVary bool
 	// Network is "pipe", "tcp" or the like, and Address the server's host and port. Either may be empty.
 	Network, Address string
 	// Unread, if set, reports whether the server has yet to read what was sent, as while a child starts.
 	Unread func() bool
 	// Redact, if set, masks the connection's secrets in text bound for an error or a log.
 	Redact func(string) string
+	// MaskCredentials, if set, is like Redact for data that is kept, and so leaves what may only be a setting.
+	MaskCredentials func(string) string
 	// Stderr, if set, returns the end of the server's own log, to explain its silence.
 	Stderr func() string
 }
@@ -84,6 +88,13 @@ type Profiler interface {
 	Profile() Profile
 }
 
+// A Pinger is a [Conn] whose framing has pings of its own. The session uses them to find a dead link.
+type Pinger interface {
+	// Ping sends a ping ahead of any later message, without blocking. The channel is closed when the
+	// ping is answered, which need not happen once Ping has been called again.
+	Ping() (answered <-chan struct{})
+}
+
 // A SessionConn is a [Conn] to a server that keeps sessions apart from connections.
 type SessionConn interface {
 	// SessionID returns the server's id for the session, if it has one, and whether the user gave it.
@@ -91,6 +102,7 @@ type SessionConn interface {
 	// Listen holds open the stream for messages that belong to no request, until it or ctx ends.
 	// It calls opened once the server has accepted it, saying whether it goes on from the last event
 	// of the stream before, and reports whether anything new arrived.
+	// To replace a stream that has long been silent, the session calls Listen again before it ends the first.
 	Listen(ctx context.Context, opened func(resumed bool)) (progressed bool, err error)
 	// Detach makes [Conn.Close] leave the server's session open.
 	Detach()

@@ -10,6 +10,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mcpgen/mcpgen/runtime/internal/httpstatus"
 	"github.com/mcpgen/mcpgen/runtime/internal/lines"
 	"github.com/mcpgen/mcpgen/runtime/internal/wire"
 	"github.com/mcpgen/mcpgen/runtime/transport"
@@ -24,9 +25,10 @@ const (
 	Endpoint = "endpoint"
 )
 
-// Is reports whether resp is an event stream.
+// Is reports whether resp is an event stream that can be read.
 func Is(resp *http.Response) bool {
-	return resp.StatusCode == http.StatusOK && strings.HasPrefix(strings.ToLower(resp.Header.Get("Content-Type")), MediaType)
+	isStream := strings.HasPrefix(strings.ToLower(resp.Header.Get("Content-Type")), MediaType)
+	return isStream && resp.StatusCode == http.StatusOK && httpstatus.Compression(resp.Header) == ""
 }
 
 // An Event is one event that has data.
@@ -86,7 +88,8 @@ func (r *Reader) Next() (Event, error) {
 				return Event{}, err
 			}
 		case "event":
-			if event.Name = Message; len(value) > 0 && string(value) != Message {
+			event.Name = Message
+			if len(value) > 0 && string(value) != Message {
 				event.Name = string(value)
 			}
 		case "id":

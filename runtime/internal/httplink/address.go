@@ -14,8 +14,9 @@ import (
 func parseURL(raw, scheme string) (*url.URL, error) {
 	// The parser's own message would repeat the credentials.
 	u, err := url.Parse(strings.TrimSpace(raw))
-	if err != nil || u.Hostname() == "" || u.Scheme != scheme && u.Scheme != scheme+"s" {
-		return nil, fmt.Errorf("%w %q: write it as %s://HOST/PATH or %[3]ss://HOST/PATH", transport.ErrInvalidURL, redact.URL(raw), scheme)
+	if err != nil || u.Hostname() == "" || (u.Scheme != scheme && u.Scheme != scheme+"s") {
+		return nil, fmt.Errorf("%w %q: write it as %s://HOST/PATH or %[3]ss://HOST/PATH",
+			transport.ErrInvalidURL, redact.URL(raw), scheme)
 	}
 	u.Scheme, u.Fragment = "http"+strings.TrimPrefix(u.Scheme, scheme), ""
 	return u, nil
@@ -48,7 +49,7 @@ func CheckHeader(header http.Header) error {
 			return fmt.Errorf("the header name that begins %q is not valid; give the name and the value apart", name)
 		}
 		for _, value := range values {
-			if strings.ContainsFunc(value, func(r rune) bool { return r < ' ' && r != '\t' || r == 0x7f }) {
+			if strings.ContainsFunc(value, func(r rune) bool { return (r < ' ' && r != '\t') || r == 0x7f }) {
 				return fmt.Errorf("the value of header %q holds a line break or a control character; remove it", name)
 			}
 		}

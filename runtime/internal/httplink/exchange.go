@@ -6,8 +6,6 @@ import (
 	"net/http"
 	"sync"
 	"time"
-
-	"github.com/mcpgen/mcpgen/runtime/internal/backoff"
 )
 
 // How long, and how far, the rest of a response is read in the hope of reusing its connection.
@@ -32,16 +30,6 @@ func NewExchange(ctx context.Context) Exchange {
 
 // DirectExchange returns an Exchange that is simply ctx, and costs nothing. It cannot be drained.
 func DirectExchange(ctx context.Context) Exchange { return Exchange{Context: ctx} }
-
-// NewLingeringExchange is like [NewExchange], but the exchange outlasts ctx by a moment. It is for a request
-// whose reply comes another way and ends ctx, often just ahead of the response that frees the connection.
-func NewLingeringExchange(ctx context.Context) Exchange {
-	own, cancel := context.WithCancel(context.WithoutCancel(ctx))
-	return Exchange{own, cancel, context.AfterFunc(ctx, func() {
-		_ = backoff.Sleep(own, drainTime)
-		cancel()
-	})}
-}
 
 // End releases the exchange.
 func (e Exchange) End() {

@@ -19,6 +19,7 @@ import (
 	"time"
 
 	"github.com/mcpgen/mcpgen/internal/redact"
+	"github.com/mcpgen/mcpgen/runtime/internal/httpstatus"
 	"github.com/mcpgen/mcpgen/runtime/transport"
 )
 
@@ -47,15 +48,21 @@ type Link struct {
 	// RoundTrip makes one request, and follows no redirect.
 	RoundTrip func(*http.Request) (*http.Response, error)
 
+	// CloseIdleConnections closes those that no request is using.
+	CloseIdleConnections func()
+
 	header     http.Header
 	authorizer transport.Authorizer
-	pool       *pool // nil with the user's client, whose connections are not ours to close
+	session    *Session
+	// usersJar says that the user's client keeps the cookies.
+	usersJar bool
+	pool     *pool // nil with the user's client, whose connections are not ours to close
 	// http2 says that the server has answered over HTTP/2.
 	http2 atomic.Bool
 }
 
 // Open checks cfg, whose URL must have the given scheme or its secure form.
-func Open(cfg Config, scheme string) (*Link, error) {
+func Open(ctx context.Context, cfg Config, scheme string) (*Link, error) {
 	u, err := parseURL(cfg.URL, scheme)
 	if err != nil {
 		return nil, err
@@ -63,35 +70,43 @@ func Open(cfg Config, scheme string) (*Link, error) {
 	if err := CheckHeader(cfg.Header); err != nil {
 		return nil, err
 	}
-	l := &Link{URL: u, header: http.Header{}, authorizer: cfg.Authorizer}
+	l := &Link{URL: u, header: http.Header{}, authorizer: cfg.Authorizer, session: sessionFrom(ctx)}
 	l.Secrets.AddURL(cfg.URL)
 	if u.User != nil {
 		password, _ := u.User.Password()
-		l.header.Set("Authorization", "Basic "+base64.StdEncoding.EncodeToString([]byte(u.User.Username()+":"+password)))
+		credentials := base64.StdEncoding.EncodeToString([]byte(u.User.Username() + ":" + password))
+		l.header.Set("Authorization", "Basic "+credentials)
 		u.User = nil
 	}
 	maps.Copy(l.header, cfg.Header)
-	for _, values := range l.header {
-		l.Secrets.Add(values...)
+	for name, values := range l.header {
+		for _, value := range values {
+			l.Secrets.AddGiven(name, value)
+		}
 	}
 	if cfg.Client != nil {
 		client := *cfg.Client
 		client.CheckRedirect = func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse }
 		l.RoundTrip = client.Do
+		l.CloseIdleConnections = client.CloseIdleConnections
+		l.usersJar = client.Jar != nil
 		return l, nil
 	}
-	l.pool = newPool()
+	l.pool = newPool(l.session.KeepAlive)
 	l.RoundTrip = l.pool.RoundTrip
+	l.CloseIdleConnections = l.pool.CloseIdleConnections
 	return l, nil
 }
 
 // Profile returns what every connection over a Link has in common.
 func (l *Link) Profile() transport.Profile {
 	return transport.Profile{
-		Credentials: l.authorizer != nil || len(l.header) > 0 || l.URL.RawQuery != "",
-		Network:     "tcp",
-		Address:     net.JoinHostPort(l.URL.Hostname(), port(l.URL)),
-		Redact:      l.Secrets.Text,
+		Credentials:     l.authorizer != nil || len(l.header) > 0 || l.URL.RawQuery != "",
+		CredentialsVary: l.authorizer != nil || l.pool == nil,
+		MaskCredentials: l.Secrets.Credentials,
+		Network:         "tcp",
+		Address:         net.JoinHostPort(l.URL.Hostname(), port(l.URL)),
+		Redact:          l.Secrets.Text,
 	}
 }
 
@@ -119,22 +134,27 @@ func (l *Link) Header(own http.Header) http.Header {
 // Do makes a request to target, which is on the server's origin, and follows redirects that
 // keep both origin and method. Any status from 300 up comes back as a [transport.HTTPError].
 // The header is only read.
-func (l *Link) Do(ctx context.Context, method string, target *url.URL, header http.Header, body []byte) (*http.Response, error) {
+func (l *Link) Do(
+	ctx context.Context, method string, target *url.URL, header http.Header, body []byte,
+) (*http.Response, error) {
 	for hops := 0; ; hops++ {
 		req := newRequest(ctx, method, target, header, body)
 		if l.authorizer != nil || l.pool == nil {
 			req.Header = header.Clone() // an authorizer or a cookie jar adds to it
 		}
+		l.addCookies(req)
 		resp, err := l.authorize(req)
 		if err != nil {
 			return nil, fmt.Errorf("%s %s: %w", method, redact.URL(target.String()), err)
 		}
 		resp.Request = req
+		l.keepCookies(resp, header)
 		if resp.StatusCode < 300 {
 			return resp, nil
 		}
 		refusal := l.Refusal(resp)
-		if target = redirect(resp); target == nil || !SameOrigin(target, l.URL) || hops == maxRedirects {
+		target = redirect(resp)
+		if target == nil || !SameOrigin(target, l.URL) || hops == maxRedirects {
 			return nil, refusal
 		}
 	}
@@ -150,8 +170,7 @@ func newRequest(ctx context.Context, method string, target *url.URL, header http
 }
 
 func redirect(resp *http.Response) *url.URL {
-	keepsMethod := resp.StatusCode == http.StatusTemporaryRedirect || resp.StatusCode == http.StatusPermanentRedirect
-	if !keepsMethod && (resp.Request.Method != http.MethodGet || resp.StatusCode > http.StatusSeeOther) {
+	if !httpstatus.Code(resp.StatusCode).Redirects(resp.Request.Method) {
 		return nil
 	}
 	target, _ := resp.Location() // without one there is nowhere to go
@@ -193,12 +212,32 @@ func (l *Link) send(req *http.Request) (*http.Response, error) {
 		err = withURL.Err // its message has the query
 	}
 	if op, ok := errors.AsType[*net.OpError](err); ok && (op.Op == "dial" || op.Op == "proxyconnect") {
-		return nil, transport.Mark(fmt.Errorf("%w; check the address, and that the server is running", err), transport.ErrNotDelivered)
+		err = fmt.Errorf("%w; check the address, and that the server is running", err)
+		return nil, transport.Mark(err, transport.ErrNotDelivered)
 	}
 	if _, ok := errors.AsType[*tls.CertificateVerificationError](err); ok {
-		return nil, transport.Mark(fmt.Errorf("%w; if the certificate's authority is yours, add it to the system's trust store", err), transport.ErrRejected)
+		err = fmt.Errorf("%w; if the certificate's authority is yours, add it to the system's trust store", err)
+		return nil, transport.Mark(err, transport.ErrRejected)
 	}
 	return nil, err
+}
+
+// Status returns the status of the server's response that err reports, or 0. An authorizer's
+// failure has none, whatever its own requests were answered with.
+func Status(err error) httpstatus.Code {
+	refusal, ok := errors.AsType[*transport.HTTPError](err)
+	if _, unauthorized := errors.AsType[*CredentialsError](err); !ok || unauthorized {
+		return 0
+	}
+	return httpstatus.Code(refusal.StatusCode)
+}
+
+// RetryAfter returns the wait that the response in err asks for, or 0.
+func RetryAfter(err error) time.Duration {
+	if refusal, ok := errors.AsType[*transport.HTTPError](err); ok {
+		return refusal.RetryAfter()
+	}
+	return 0
 }
 
 // Refusal closes resp and returns it as an error.

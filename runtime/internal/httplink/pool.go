@@ -18,7 +18,7 @@ type pool struct {
 	closeAll context.CancelFunc
 }
 
-func newPool() *pool {
+func newPool(keepAlive time.Duration) *pool {
 	life, closeAll := context.WithCancel(context.Background())
 	dial := func(ctx context.Context, network, address string) (net.Conn, error) {
 		conn, err := (&net.Dialer{Timeout: 30 * time.Second}).DialContext(ctx, network, address)
@@ -31,6 +31,7 @@ func newPool() *pool {
 		Proxy:               http.ProxyFromEnvironment,
 		DialContext:         dial,
 		ForceAttemptHTTP2:   true,
+		HTTP2:               &http.HTTP2Config{SendPingTimeout: keepAlive, PingTimeout: 2 * keepAlive},
 		MaxIdleConnsPerHost: maxIdleConns,
 		IdleConnTimeout:     90 * time.Second,
 		TLSHandshakeTimeout: 10 * time.Second,

@@ -16,7 +16,7 @@ func TestCloseEndsAnHTTP2ConnectionThatIsNotIdle(t *testing.T) {
 	server.EnableHTTP2 = true
 	server.StartTLS()
 	defer server.Close()
-	link, err := Open(Config{URL: server.URL}, "http")
+	link, err := Open(t.Context(), Config{URL: server.URL}, "http")
 	if err != nil {
 		t.Fatal(err)
 	}

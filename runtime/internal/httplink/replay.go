@@ -27,15 +27,16 @@ func hideIdempotencyKeys(header http.Header) {
 // maxResends is how often a request that an HTTP/2 server did not take is sent again.
 const maxResends = 3
 
-// untakenError matches net/http's errors for a request that an HTTP/2 server provably did not take.
+// unprocessedError matches net/http's errors for a request that an HTTP/2 server provably did not take.
 // They have no exported type. Should their wording change, a call fails and is still not repeated.
-var untakenError = regexp.MustCompile(`^http2: Transport: cannot retry err \[.*(REFUSED_STREAM|graceful shutdown GOAWAY)|^net/http: cannot rewind body`)
+var unprocessedError = regexp.MustCompile(
+	`^http2: Transport: cannot retry err \[.*(REFUSED_STREAM|graceful shutdown GOAWAY)|^net/http: cannot rewind body`)
 
-func untaken(err error) bool {
+func isUnprocessed(err error) bool {
 	if withURL, ok := errors.AsType[*url.Error](err); ok {
 		err = withURL.Err
 	}
-	return err != nil && untakenError.MatchString(err.Error())
+	return err != nil && unprocessedError.MatchString(err.Error())
 }
 
 // roundTripOnce makes a request that the server acts on at most once. Given GetBody, net/http replays
@@ -49,17 +50,22 @@ func (l *Link) roundTripOnce(req *http.Request) (*http.Response, error) {
 		}
 		return resp, err
 	}
-	for body, resends := req.Body, 0; ; resends++ {
+	body := req.Body
+	for resends := 0; ; resends++ {
 		once := *req
 		once.Body, once.GetBody = body, nil
 		resp, err := l.RoundTrip(&once)
-		if !untaken(err) {
+		if !isUnprocessed(err) {
 			return resp, err
 		}
-		if resends == maxResends || backoff.Sleep(req.Context(), backoff.Delay(resends)/10) != nil {
+		if resends == maxResends {
 			return nil, transport.Mark(err, transport.ErrNotDelivered)
 		}
-		if body, err = req.GetBody(); err != nil {
+		if stopped := backoff.Sleep(req.Context(), backoff.Delay(resends)/10); stopped != nil {
+			return nil, transport.Mark(err, transport.ErrNotDelivered)
+		}
+		body, err = req.GetBody()
+		if err != nil {
 			return nil, err
 		}
 	}

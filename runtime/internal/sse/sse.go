@@ -12,11 +12,14 @@ import (
 	"strings"
 
 	"github.com/mcpgen/mcpgen/internal/redact"
+	"github.com/mcpgen/mcpgen/internal/remedy"
 	"github.com/mcpgen/mcpgen/runtime/internal/eventstream"
 	"github.com/mcpgen/mcpgen/runtime/internal/httplink"
 	"github.com/mcpgen/mcpgen/runtime/internal/wire"
 	"github.com/mcpgen/mcpgen/runtime/transport"
 )
+
+var endpointSetting = remedy.Setting{Option: "WithSSEEndpoint"}
 
 // Transport dials HTTP+SSE connections.
 type Transport httplink.Config
@@ -35,7 +38,7 @@ type conn struct {
 
 // Dial opens the stream and waits for its endpoint event.
 func (t *Transport) Dial(ctx context.Context, r transport.Receiver) (_ transport.Conn, err error) {
-	link, err := httplink.Open(httplink.Config(*t), "http")
+	link, err := httplink.Open(ctx, httplink.Config(*t), "http")
 	if err != nil {
 		return nil, err
 	}
@@ -44,7 +47,8 @@ func (t *Transport) Dial(ctx context.Context, r transport.Receiver) (_ transport
 	}
 	c := &conn{link: link, receiver: r, stream: httplink.NewExchange(ctx), finished: make(chan struct{})}
 	defer func() {
-		if err = link.Secrets.Error(err); err != nil {
+		if err != nil {
+			err = link.Secrets.Error(err)
 			c.stream.End()
 			link.Close()
 		}
@@ -70,14 +74,15 @@ func (t *Transport) Dial(ctx context.Context, r transport.Receiver) (_ transport
 // open gets the stream at the server's URL or, if there is none, at "sse" beneath it.
 func (c *conn) open() (*http.Response, error) {
 	resp, err := c.get(c.link.URL)
-	refusal, ok := errors.AsType[*transport.HTTPError](err)
-	if ok && (refusal.StatusCode == http.StatusNotFound || refusal.StatusCode == http.StatusMethodNotAllowed) &&
-		!strings.HasSuffix(c.link.URL.Path, "/sse") {
-		if resp, err := c.get(c.link.URL.ResolveReference(&url.URL{Path: "/"}).JoinPath(c.link.URL.EscapedPath(), "sse")); err == nil {
-			return resp, nil
-		}
+	if !httplink.Status(err).WrongEndpoint() || strings.HasSuffix(c.link.URL.Path, "/sse") {
+		return resp, err
 	}
-	return resp, err
+	beneath := c.link.URL.ResolveReference(&url.URL{Path: "/"}).JoinPath(c.link.URL.EscapedPath(), "sse")
+	resp, errBeneath := c.get(beneath)
+	if errBeneath != nil {
+		return nil, err
+	}
+	return resp, nil
 }
 
 func (c *conn) get(target *url.URL) (*http.Response, error) {
@@ -96,28 +101,34 @@ func (c *conn) awaitEndpoint(events *eventstream.Reader, stream *url.URL, overri
 	var event eventstream.Event
 	for event.Name != eventstream.Endpoint {
 		var err error
-		if event, err = events.Next(); err != nil {
-			return fmt.Errorf("the stream at %s gave no endpoint event; check that the server speaks HTTP+SSE: %w", redact.URL(stream.String()), err)
+		event, err = events.Next()
+		if err != nil {
+			return fmt.Errorf("the stream at %s gave no endpoint event; check that the server speaks HTTP+SSE: %w",
+				redact.URL(stream.String()), err)
 		}
 	}
 	announced := strings.TrimSpace(string(event.Data))
-	if c.sessionID = wire.Parse(event.Data).At("session_id").Text(); c.sessionID != "" {
+	c.sessionID = wire.Parse(event.Data).At("session_id").Text() // lauren-mcp sends this in place of an address
+	if c.sessionID != "" {
 		c.link.Secrets.Add(c.sessionID)
 		announced = "./?" + stream.RawQuery
 	}
 	endpoint, err := stream.Parse(announced)
 	if err == nil && override != "" {
 		query := endpoint.RawQuery
-		if endpoint, err = stream.Parse(override); err == nil {
+		endpoint, err = stream.Parse(override)
+		if err == nil {
 			endpoint.RawQuery = cmp.Or(query, endpoint.RawQuery)
 		}
 	}
 	if err != nil {
-		return fmt.Errorf("%w: the endpoint for messages, %q, does not parse", transport.ErrInvalidURL, redact.URL(cmp.Or(override, announced)))
+		return fmt.Errorf("%w: the endpoint for messages, %q, does not parse",
+			transport.ErrInvalidURL, redact.URL(cmp.Or(override, announced)))
 	}
 	if !httplink.SameOrigin(endpoint, stream) {
-		return fmt.Errorf("the server at %s wants messages sent to another origin, %q, which would receive your credentials; "+
-			"connect to that origin, or name the endpoint with WithSSEEndpoint", redact.URL(stream.String()), redact.URL(endpoint.String()))
+		return fmt.Errorf("the server at %s wants messages sent to another origin, %q, "+
+			"which would receive your credentials; connect to that origin, or name the endpoint with %w",
+			redact.URL(stream.String()), redact.URL(endpoint.String()), endpointSetting)
 	}
 	c.endpoint = endpoint
 	c.link.Secrets.AddURL(endpoint.String())
@@ -152,15 +163,9 @@ func (c *conn) Send(ctx context.Context, m *transport.Message) error {
 	if c.sessionID != "" {
 		header.Set("Mcp-Session-Id", c.sessionID)
 	}
-	exchange := httplink.NewLingeringExchange(ctx)
-	resp, err := c.link.Do(exchange.Context, http.MethodPost, c.endpoint, header, m.Data)
-	if err == nil {
-		c.drain.Finish(exchange, resp, false)
-		return nil
-	}
-	exchange.End()
-	if refusal, ok := errors.AsType[*transport.HTTPError](err); ok && refusal.StatusCode == http.StatusNotFound && m.Method == "initialize" {
-		return fmt.Errorf("%w; behind a proxy that adds a path prefix, name the endpoint with WithSSEEndpoint", err)
+	err := c.post(ctx, header, m.Data)
+	if m.Method == "initialize" && httplink.Status(err).NotFound() {
+		return fmt.Errorf("%w; behind a proxy that adds a path prefix, name the endpoint with %w", err, endpointSetting)
 	}
 	return err
 }

@@ -13,6 +13,7 @@ import (
 
 	"github.com/mcpgen/mcpgen/runtime/internal/eventstream"
 	"github.com/mcpgen/mcpgen/runtime/internal/httplink"
+	"github.com/mcpgen/mcpgen/runtime/internal/httpstatus"
 	"github.com/mcpgen/mcpgen/runtime/internal/lines"
 	"github.com/mcpgen/mcpgen/runtime/transport"
 )
@@ -32,8 +33,8 @@ var (
 type Transport httplink.Config
 
 // Dial makes no request: the first message does.
-func (t *Transport) Dial(_ context.Context, r transport.Receiver) (transport.Conn, error) {
-	link, err := httplink.Open(httplink.Config(*t), "http")
+func (t *Transport) Dial(ctx context.Context, r transport.Receiver) (transport.Conn, error) {
+	link, err := httplink.Open(ctx, httplink.Config(*t), "http")
 	if err != nil {
 		return nil, err
 	}
@@ -58,7 +59,8 @@ type conn struct {
 	sessionID string
 	version   string
 	detached  bool
-	listened  eventstream.Position
+	// listened is where the last GET stream ended. It is zero while one is open.
+	listened eventstream.Position
 }
 
 func (c *conn) Profile() transport.Profile {
@@ -72,6 +74,8 @@ func (c *conn) SessionID() (string, bool) {
 	defer c.mu.Unlock()
 	return c.sessionID, c.given
 }
+
+func (c *conn) CloseIdleConnections() { c.link.CloseIdleConnections() }
 
 func (c *conn) Detach() {
 	c.mu.Lock()
@@ -149,6 +153,9 @@ func (c *conn) Send(ctx context.Context, m *transport.Message) error {
 }
 
 func (c *conn) readReply(m *transport.Message, resp *http.Response) error {
+	if httpstatus.Compression(resp.Header) != "" {
+		return transport.Mark(c.link.Refusal(resp), transport.ErrNoReply)
+	}
 	body, err := readBody(resp)
 	if err != nil {
 		return fmt.Errorf("reading the reply: %w", err)
@@ -178,14 +185,17 @@ func (c *conn) Close(ctx context.Context) error {
 	}
 	ctx, cancel := context.WithTimeout(ctx, deleteTimeout)
 	defer cancel()
-	if resp, err := c.link.Do(ctx, http.MethodDelete, c.link.URL, c.header(&transport.Message{}), nil); err == nil {
+	resp, err := c.link.Do(ctx, http.MethodDelete, c.link.URL, c.header(&transport.Message{}), nil)
+	if err == nil {
 		_ = resp.Body.Close()
 	}
 	return nil
 }
 
-// hopeless reports whether another attempt at a stream would fail in the same way.
-func hopeless(err error) bool {
-	refusal, ok := errors.AsType[*transport.HTTPError](err)
-	return ok && refusal.StatusCode < 500 || errors.Is(err, transport.ErrRejected) || errors.Is(err, transport.ErrTooLarge)
+// isPermanent reports whether another attempt at a stream would fail in the same way.
+func isPermanent(err error) bool {
+	if status := httplink.Status(err); status != 0 {
+		return !status.Transient()
+	}
+	return errors.Is(err, transport.ErrRejected) || errors.Is(err, transport.ErrTooLarge)
 }

@@ -78,15 +78,21 @@ func (c *conn) reopen(ctx context.Context, s *stream, m *transport.Message, open
 }
 
 // awaitReply reads the stream that answers m, and resumes it when it breaks.
-func (c *conn) awaitReply(ctx context.Context, m *transport.Message, exchange httplink.Exchange, resp *http.Response) error {
+func (c *conn) awaitReply(
+	ctx context.Context, m *transport.Message, exchange httplink.Exchange, resp *http.Response,
+) error {
 	s := &stream{origin: m.ID}
 	err := c.read(s, exchange, resp)
 	for failures := 0; err != nil; failures++ {
 		if s.progressed {
 			failures, s.progressed = 0, false
 		}
-		if m.Stateless || s.at.LastID == "" || hopeless(err) || failures == maxResumes ||
-			backoff.Sleep(ctx, max(backoff.Delay(failures), minResumeDelay)-s.at.Retry) != nil {
+		resumable := !m.Stateless && s.at.LastID != ""
+		if !resumable || isPermanent(err) || failures == maxResumes {
+			break
+		}
+		wait := max(backoff.Delay(failures), minResumeDelay, httplink.RetryAfter(err))
+		if stopped := backoff.Sleep(ctx, wait-s.at.Retry); stopped != nil { // reopen waits for the rest
 			break
 		}
 		err = c.reopen(ctx, s, m, func(bool) {})
@@ -106,9 +112,10 @@ func (c *conn) awaitReply(ctx context.Context, m *transport.Message, exchange ht
 func (c *conn) Listen(ctx context.Context, opened func(resumed bool)) (bool, error) {
 	c.mu.Lock()
 	s := &stream{at: c.listened}
+	c.listened = eventstream.Position{} // a second stream beside this one must not replay its events
 	c.mu.Unlock()
 	err := c.reopen(ctx, s, &transport.Message{}, opened)
-	if hopeless(err) || ctx.Err() != nil {
+	if isPermanent(err) || ctx.Err() != nil {
 		s.at.LastID = "" // the server may have forgotten that event, or nobody wants what follows it
 	}
 	c.mu.Lock()

@@ -5,9 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
 	"net/http"
+	"strconv"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/gorilla/websocket"
@@ -17,11 +18,7 @@ import (
 	"github.com/mcpgen/mcpgen/runtime/transport"
 )
 
-const (
-	protocolHeader = "Sec-Websocket-Protocol"
-	goodbyeTimeout = 250 * time.Millisecond
-	bufferSize     = 32 << 10
-)
+const goodbyeTimeout = 250 * time.Millisecond
 
 // Transport dials WebSocket connections.
 type Transport httplink.Config
@@ -33,11 +30,19 @@ type conn struct {
 	// turn is held by the one writer that the socket allows.
 	turn    chan struct{}
 	running sync.WaitGroup
+	// pings counts those sent, and awaited is the last of them until its pong comes.
+	pings   atomic.Int64
+	awaited atomic.Pointer[ping]
+}
+
+type ping struct {
+	payload  string
+	answered chan struct{}
 }
 
 // Dial upgrades a request that goes through the link, so that redirects and authorizers apply to it.
 func (t *Transport) Dial(ctx context.Context, r transport.Receiver) (transport.Conn, error) {
-	link, err := httplink.Open(httplink.Config(*t), "ws")
+	link, err := httplink.Open(ctx, httplink.Config(*t), "ws")
 	if err != nil {
 		return nil, err
 	}
@@ -57,56 +62,9 @@ func (t *Transport) Dial(ctx context.Context, r transport.Receiver) (transport.C
 		return nil, link.Secrets.Error(err)
 	}
 	c.socket.SetReadLimit(transport.MaxMessageSize)
+	c.socket.SetPongHandler(c.receivePong)
 	c.running.Go(func() { r.Closed(fmt.Errorf("the WebSocket closed: %w", c.read())) })
 	return c, nil
-}
-
-// upgrade returns the socket or, if the server refuses, only its response.
-func upgrade(req *http.Request, client *http.Client) (*websocket.Conn, *http.Response, error) {
-	dialer, dial := dialerLike(client)
-	// The library heeds a context's deadline during the handshake, but not its cancellation.
-	stop := func() bool { return true }
-	dialer.NetDialContext = func(ctx context.Context, network, address string) (net.Conn, error) {
-		raw, err := dial(ctx, network, address)
-		if err == nil {
-			stop = context.AfterFunc(req.Context(), func() { _ = raw.Close() })
-		}
-		return raw, err
-	}
-	header := req.Header.Clone()
-	dialer.Subprotocols = append([]string{"mcp"}, header[protocolHeader]...)
-	delete(header, protocolHeader)
-	target := *req.URL
-	target.Scheme = "ws" + target.Scheme[len("http"):]
-
-	socket, resp, err := dialer.DialContext(req.Context(), target.String(), header)
-	if !stop() {
-		return nil, nil, context.Cause(req.Context())
-	}
-	if errors.Is(err, websocket.ErrBadHandshake) {
-		err = nil
-	}
-	return socket, resp, err
-}
-
-// dialerLike takes from the user's client what applies to a WebSocket.
-func dialerLike(client *http.Client) (*websocket.Dialer, func(context.Context, string, string) (net.Conn, error)) {
-	dialer := &websocket.Dialer{Proxy: http.ProxyFromEnvironment, ReadBufferSize: bufferSize, WriteBufferSize: bufferSize}
-	dial := new(net.Dialer).DialContext
-	if client == nil {
-		return dialer, dial
-	}
-	dialer.Jar = client.Jar
-	if settings, ok := client.Transport.(*http.Transport); ok {
-		dialer.Proxy = settings.Proxy
-		if dialer.TLSClientConfig = settings.TLSClientConfig.Clone(); dialer.TLSClientConfig != nil {
-			dialer.TLSClientConfig.NextProtos = nil // HTTP/2 has no upgrade
-		}
-		if settings.DialContext != nil {
-			dial = settings.DialContext
-		}
-	}
-	return dialer, dial
 }
 
 func (c *conn) read() error {
@@ -118,7 +76,8 @@ func (c *conn) read() error {
 		}
 		if errors.Is(err, websocket.ErrReadLimit) {
 			return transport.ErrTooLarge
-		} else if err != nil {
+		}
+		if err != nil {
 			return err
 		}
 		c.receiver.Receive(data, 0)
@@ -126,6 +85,33 @@ func (c *conn) read() error {
 }
 
 func (c *conn) Profile() transport.Profile { return c.link.Profile() }
+
+// Ping implements [transport.Pinger].
+func (c *conn) Ping() <-chan struct{} {
+	p := &ping{payload: strconv.FormatInt(c.pings.Add(1), 10), answered: make(chan struct{})}
+	c.awaited.Store(p)
+	// Taking the turn now puts the ping ahead of later messages. If it is taken, the ping need not wait.
+	release := func() {}
+	select {
+	case c.turn <- struct{}{}:
+		release = func() { <-c.turn }
+	default:
+	}
+	go func() {
+		defer release()
+		// There is no deadline, as one that passed would ruin the socket. The reader reports a failure.
+		_ = c.socket.WriteControl(websocket.PingMessage, []byte(p.payload), time.Time{})
+	}()
+	return p.answered
+}
+
+func (c *conn) receivePong(payload string) error {
+	p := c.awaited.Load()
+	if p != nil && p.payload == payload && c.awaited.CompareAndSwap(p, nil) {
+		close(p.answered)
+	}
+	return nil
+}
 
 func (c *conn) Send(ctx context.Context, m *transport.Message) error {
 	select {
@@ -164,7 +150,7 @@ func (c *conn) Close(context.Context) error {
 	_ = c.socket.WriteControl(websocket.CloseMessage, goodbye, time.Now().Add(goodbyeTimeout))
 	_ = c.socket.Close()
 	c.running.Wait()
-	c.turn <- struct{}{}
+	c.turn <- struct{}{} // waits for the last writer
 	<-c.turn
 	return nil
 }

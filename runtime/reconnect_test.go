@@ -2,7 +2,6 @@ package runtime_test
 
 import (
 	"context"
-	"errors"
 	"net"
 	"net/http"
 	"net/http/httptest"
@@ -127,7 +126,7 @@ func TestRestartGivesUpAndALaterCallTriesAgain(t *testing.T) {
 	})
 }
 
-func TestCrashLoopUnderASubscriptionStops(t *testing.T) {
+func TestCrashLoopUnderASubscriptionSlowsDown(t *testing.T) {
 	overKinds(t, linkKinds, func(t *testing.T, kind mcptest.Kind) {
 		st := play(t, kind, script{"resources/subscribe": func(x *exchange) {
 			x.usual()
@@ -136,7 +135,7 @@ func TestCrashLoopUnderASubscriptionStops(t *testing.T) {
 		logger, warnings := withWarnings()
 		_, _ = st.connect(logger, runtime.WithMaxRetries(2), runtime.WithListChanged(func(runtime.List) {})).
 			Subscribe(guard(t), "depot://a", func(string) {})
-		await(t, warnings, "the session to give up")
+		await(t, warnings, "the session to warn")
 		if n := st.count(onStart); n > 5 {
 			t.Errorf("connected %d times", n)
 		}
@@ -185,150 +184,6 @@ func TestServerThatIsDownThenBack(t *testing.T) {
 		wantText(t, session, "hello", "hello")
 		equal(t, "calls", len(p.sent("tools/call")), 1)
 	})
-}
-
-func TestExpiredSessionIsRenewedOnce(t *testing.T) {
-	overKinds(t, []mcptest.Kind{mcptest.Streamable, mcptest.StreamableJSON}, func(t *testing.T, kind mcptest.Kind) {
-		p := newPairing(t, kind, handshake)
-		session := p.connect()
-		wantText(t, session, "hello", "hello")
-		old := session.ID()
-		p.server.ExpireSessions()
-
-		var calls []<-chan error
-		for range 32 {
-			calls = append(calls, callInBackground(guard(t), session, "hello"))
-		}
-		for _, call := range calls {
-			must(t, <-call)
-		}
-		equal(t, "handshakes", len(p.sent("initialize")), 2)
-		equal(t, "calls", len(p.sent("tools/call")), 33)
-		equal(t, "id on initialize", p.sent("initialize")[1].Header.Get("Mcp-Session-Id"), "")
-		equal(t, "same id", session.ID() == old, false)
-	})
-}
-
-// forgetting refuses every request of the first session.
-func forgetting(refuse func(*exchange)) script {
-	step := func(x *exchange) {
-		if x.r.Header.Get("Mcp-Session-Id") == "session-1" {
-			refuse(x)
-		} else {
-			x.usual()
-		}
-	}
-	return script{"tools/call": step, "ping": step}
-}
-
-func TestExpiredSessionInOtherWords(t *testing.T) {
-	overCases(t, map[string]func(*exchange){
-		"404 with a page": responding(404, "text/html", "<h1>Not Found</h1>"),
-		"400 with no id":  responding(400, "application/json", errorMessage("null", -32000, "No valid session ID provided", "")),
-		"404 with the id": func(x *exchange) {
-			x.respond(404, "application/json", errorMessage(x.id, -32001, "Session not found", ""))
-		},
-	}, func(t *testing.T, refuse func(*exchange)) {
-		st := play(t, mcptest.Streamable, forgetting(refuse))
-		wantText(t, st.connect(), "any", "ok")
-		st.wantCount("initialize", 2)
-	})
-}
-
-func TestSessionThatExpiresEveryTime(t *testing.T) {
-	t.Parallel()
-	st := play(t, mcptest.Streamable, script{"tools/call": responding(404, "text/plain", "unknown session")})
-	err := callError(t, st.connect(), "any")
-	wantIs(t, err, runtime.ErrSessionExpired)
-	wantNot(t, err, runtime.ErrOutcomeUnknown)
-	st.wantCount("tools/call", 2)
-}
-
-func TestExpiryWithRetriesOff(t *testing.T) {
-	t.Parallel()
-	st := play(t, mcptest.Streamable, forgetting(responding(404, "text/plain", "")))
-	session := st.connect(runtime.WithMaxRetries(0))
-	wantIs(t, callError(t, session, "any"), runtime.ErrSessionExpired)
-	await(t, session.Done(), "Done")
-	wantIs(t, session.Err(), runtime.ErrSessionExpired)
-	st.wantCount("initialize", 1)
-}
-
-func TestSSESessionForgottenBehindAnOpenStream(t *testing.T) {
-	overCases(t, map[string]int{"400": 400, "404": 404}, func(t *testing.T, status int) {
-		forget := func(x *exchange) {
-			if x.index == 0 {
-				x.respond(status, "text/plain", "No transport found for sessionId")
-			} else {
-				x.usual()
-			}
-		}
-		wantText(t, play(t, mcptest.SSE, script{"tools/call": forget, "ping": forget}).connect(), "any", "ok")
-	})
-}
-
-func TestNotFoundOnSSEThatIsAboutTheCall(t *testing.T) {
-	t.Parallel()
-	st := play(t, mcptest.SSE, script{"tools/call": func(x *exchange) {
-		x.respond(404, "application/json", errorMessage(x.id, -32004, "paid, but the receipt is missing", ""))
-	}})
-	wantMention(t, callError(t, st.connect(), "pay"), "the receipt is missing")
-	st.wantCount("tools/call", 1)
-}
-
-func TestExpiryDoesNotCutACallInFlight(t *testing.T) {
-	t.Parallel()
-	arrived, release := make(chan struct{}), make(chan struct{})
-	steps := forgetting(responding(404, "text/plain", ""))
-	refuse := steps["tools/call"]
-	steps["tools/call"] = func(x *exchange) {
-		if x.n > 1 {
-			refuse(x)
-			return
-		}
-		close(arrived)
-		<-release
-		x.usual()
-	}
-	session := play(t, mcptest.Streamable, steps).connect()
-	slow := callInBackground(guard(t), session, "slow")
-	await(t, arrived, "the slow call")
-	_, err := session.CallTool(guard(t), "any", nil)
-	close(release)
-	must(t, errors.Join(err, <-slow))
-}
-
-func TestUnauthorizedForAForgottenSession(t *testing.T) {
-	t.Parallel()
-	st := play(t, mcptest.Streamable, forgetting(responding(401, "text/plain", "unknown session")))
-	session := st.connect()
-	equal(t, "status", wantAs[*runtime.HTTPError](t, callError(t, session, "any")).StatusCode, 401)
-	st.wantCount("tools/call", 1)
-	must(t, session.Reconnect(guard(t)))
-	wantText(t, session, "any", "ok")
-}
-
-func TestToolErrorsThatLookLikeRequestsToResend(t *testing.T) {
-	// Before 2026-07-28 these codes were the server's own, and its tool may have run.
-	overCases(t, map[string]int{"-32020": runtime.CodeHeaderMismatch, "-32022": runtime.CodeUnsupportedVersion, "-32042": runtime.CodeURLElicitationRequired},
-		func(t *testing.T, code int) {
-			for _, kind := range []mcptest.Kind{mcptest.WebSocket, mcptest.StreamableJSON} {
-				st := play(t, kind, script{"tools/call": failing(code, "paid, but no receipt was printed")})
-				session := st.connect(runtime.WithElicitation(answerStay))
-				equal(t, "code", wantAs[*runtime.RPCError](t, callError(t, session, "pay")).Code, code)
-				st.wantCount("tools/call", 1)
-			}
-		})
-}
-
-func TestNotFoundThatIsAboutTheTool(t *testing.T) {
-	t.Parallel()
-	st := play(t, mcptest.Streamable, script{"tools/call": func(x *exchange) {
-		x.respond(404, "application/json", errorMessage(x.id, -32004, "paid, but the receipt is missing", ""))
-	}})
-	wantMention(t, callError(t, st.connect(), "pay"), "the receipt is missing")
-	st.wantCount("tools/call", 1)
-	st.wantCount("initialize", 1)
 }
 
 func TestServerIsRedeployedInTheOtherEra(t *testing.T) {
@@ -424,4 +279,63 @@ func refusingWhile(down *atomic.Bool) func(context.Context, string, string) (net
 		}
 		return new(net.Dialer).DialContext(ctx, network, addr)
 	}
+}
+
+func TestSubscriberOutlastsAnOutage(t *testing.T) {
+	overRemotes(t, webKinds, func(t *testing.T, r *remote) {
+		session := r.connect()
+		updates := subscribeTo(t, session, "depot://a")
+		for _, length := range []time.Duration{3 * time.Second, time.Hour} {
+			time.AfterFunc(time.Second, r.server.ExpireSessions)
+			r.outage(length)
+			time.Sleep(30 * time.Second)
+			r.wantHearsAgain(updates)
+		}
+		must(t, session.Err())
+	})
+}
+
+func TestCallDoesNotWaitForTheBackoffOfASubscriber(t *testing.T) {
+	overRemotes(t, webKinds, func(t *testing.T, r *remote) {
+		session := r.connect()
+		subscribeTo(t, session, "depot://a")
+		r.outage(time.Minute)
+		began := time.Now()
+		wantText(t, session, "hello", "hello")
+		equal(t, "time taken", time.Since(began), 0)
+	})
+}
+
+func TestTryingStopsWithTheLastSubscription(t *testing.T) {
+	overRemotes(t, webKinds, func(t *testing.T, r *remote) {
+		unsubscribe, err := r.connect().Subscribe(t.Context(), "depot://a", func(string) {})
+		must(t, err)
+		time.AfterFunc(time.Second, unsubscribe)
+		r.outage(time.Minute)
+		time.Sleep(time.Minute)
+		equal(t, "connections", len(r.openPaths()), 0)
+	})
+}
+
+func testCallDuringReconnectWithRetriesOff(t *testing.T, p *pairing) {
+	var holding atomic.Bool
+	greeted, release := inbox[bool](), make(chan struct{})
+	p.server.Intercept = func(ctx context.Context, req *mcptest.Request, next mcptest.Handler) (any, error) {
+		if holding.CompareAndSwap(true, false) {
+			greeted <- true
+			<-release
+		}
+		return next(ctx, req)
+	}
+	session, ctx := p.connect(runtime.WithMaxRetries(0)), guard(t)
+	holding.Store(true)
+	reconnect := background(func() error { return session.Reconnect(ctx) })
+	await(t, greeted, "the new link")
+	// A call that has given up waiting for the link has certainly met the gap.
+	wantIs(t, callError(t, session, "hello", runtime.WithTimeout(time.Millisecond)), context.DeadlineExceeded)
+	call := callInBackground(ctx, session, "hello")
+	close(release)
+	must(t, await(t, reconnect, "Reconnect"))
+	must(t, await(t, call, "the call"))
+	must(t, session.Err())
 }

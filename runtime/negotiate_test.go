@@ -8,6 +8,7 @@ import (
 	"strings"
 	"syscall"
 	"testing"
+	"testing/synctest"
 	"time"
 
 	"github.com/mcpgen/mcpgen/runtime"
@@ -357,4 +358,45 @@ func TestConnectToAServerThatSendsNoHeaders(t *testing.T) {
 			return err
 		}), "Connect to heed its context"), context.Canceled)
 	}
+}
+
+func TestSlowServerIsStartedOnce(t *testing.T) {
+	type server struct {
+		// discovers and greets say whether it takes the probe and the handshake.
+		discovers, greets bool
+		// settles says that a handshake ends its taking of probes.
+		settles bool
+		want    string
+	}
+	overCases(t, map[string]server{
+		"stateless":             {discovers: true, want: stateless},
+		"handshake era":         {greets: true, want: handshake},
+		"both eras":             {discovers: true, greets: true, want: stateless},
+		"both, but one at once": {discovers: true, greets: true, settles: true, want: handshake},
+	}, func(t *testing.T, s server) {
+		synctest.Test(t, func(t *testing.T) {
+			starts := 0
+			start := func() {
+				starts++
+				time.Sleep(50 * time.Second)
+			}
+			session := connectInBubble(t, lineServer(start, func(message []byte) string {
+				id := jsonAt(message, "id")
+				switch method := jsonAt(message, "method"); {
+				case id == "":
+					return ""
+				case method == `"server/discover"` && s.discovers:
+					return resultMessage(id, `{"supportedVersions":["2026-07-28"],"capabilities":{}}`)
+				case method == `"initialize"` && s.greets:
+					s.discovers = s.discovers && !s.settles
+					return resultMessage(id, greeting(handshake, `{}`))
+				case method == `"tools/call"`:
+					return resultMessage(id, textJSON("ok"))
+				}
+				return errorMessage(id, runtime.CodeMethodNotFound, "no", "")
+			}))
+			wantWorking(t, session, s.want)
+			equal(t, "starts", starts, 1)
+		})
+	})
 }
