@@ -73,11 +73,6 @@ func FindTool(ctx context.Context, c Caller, name string, opts ...CallOption) (T
 	if index, ok := lister.(toolFinder); ok {
 		return index.Tool(ctx, name, opts...)
 	}
-	if index, ok := lister.(interface {
-		Tool(context.Context, string) (Tool, error)
-	}); ok {
-		return index.Tool(ctx, name)
-	}
 	for tool, err := range lister.Tools(ctx) {
 		if err != nil || tool.Name == name {
 			return tool, err

@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"iter"
 	"net/http"
 	"testing"
@@ -17,12 +18,36 @@ import (
 // A kiosk is a Caller of the user's own, with one tool.
 type kiosk struct{ runtime.Caller }
 
-func (kiosk) CallTool(context.Context, string, any, ...runtime.CallOption) (*runtime.ToolResult, error) {
-	return runtime.TextResult("sold"), nil
+func (k kiosk) CallTool(_ context.Context, name string, _ any, opts ...runtime.CallOption) (*runtime.ToolResult, error) {
+	settings, err := runtime.ReadCallOptions(opts...)
+	if err != nil {
+		return nil, err
+	}
+	if settings.Header != nil {
+		return nil, errors.New("a kiosk cannot send headers")
+	}
+	return runtime.TextResult(name + ": done"), nil
 }
 
 func (kiosk) Tools(context.Context) iter.Seq2[runtime.Tool, error] {
 	return func(yield func(runtime.Tool, error) bool) { yield(runtime.Tool{Name: "sell", Title: "Sell"}, nil) }
+}
+
+func ExampleIntercept() {
+	var session runtime.Caller = kiosk{}
+	audit := runtime.InterceptTools(func(ctx context.Context, call runtime.ToolCall) (*runtime.ToolResult, error) {
+		call.Options = append(call.Options, runtime.WithMeta("example.com/tenant", "north"))
+		res, err := call.Proceed(ctx)
+		fmt.Println(call.Name, "failed:", err != nil)
+		return res, err
+	})
+	caller := runtime.Intercept(session, audit)
+
+	_, _ = caller.CallTool(context.Background(), "sell", nil)
+	_, _ = caller.CallTool(context.Background(), "sell", nil, runtime.WithHeader("X-Till", "2"))
+	// Output:
+	// sell failed: false
+	// sell failed: true
 }
 
 func TestInterceptorsWrapAnyCaller(t *testing.T) {
@@ -36,7 +61,7 @@ func TestInterceptorsWrapAnyCaller(t *testing.T) {
 		return runtime.TextResult(tool.Title + ": " + res.Text()), err
 	})
 	caller := runtime.Intercept(kiosk{}, withoutUnwrap, titled, withoutUnwrap)
-	if res, err := caller.CallTool(t.Context(), "sell", nil); err != nil || res.Text() != "Sell: sold" {
+	if res, err := caller.CallTool(t.Context(), "sell", nil); err != nil || res.Text() != "Sell: sell: done" {
 		t.Errorf("got %v, %v", res, err)
 	}
 	if _, err := caller.CallTool(t.Context(), "buy", nil); !errors.Is(err, runtime.ErrUnknownTool) {

@@ -76,8 +76,3 @@ func readMessageContent(v wire.Value) ([]Content, error) {
 	}
 	return contentsFrom(blocks)
 }
-
-func messageContents(v wire.Value) []Content {
-	contents, _ := readMessageContent(v)
-	return contents
-}

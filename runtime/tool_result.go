@@ -1,7 +1,6 @@
 package runtime
 
 import (
-	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -42,11 +41,6 @@ func JSONResult(v any) (*ToolResult, error) {
 		return nil, err
 	}
 	return &ToolResult{Content: []Content{TextContent(string(data))}, Structured: data}, nil
-}
-
-func toolResultFrom(r wire.Result) *ToolResult {
-	res, _ := readToolResult(r)
-	return cmp.Or(res, new(ToolResult))
 }
 
 // readToolResult fails on a result that would otherwise pass for an empty or a successful one.

@@ -2,11 +2,23 @@ package runtime_test
 
 import (
 	"encoding/json"
+	"fmt"
 	"reflect"
 	"testing"
 
 	"github.com/mcpgen/mcpgen/runtime"
 )
+
+func ExampleToolResult_Decode() {
+	res := runtime.TextResult("Found 2 rows:\n" + `{"id": 1, "name": "moss"}` + "\n" + `{"id": 2, "name": "fern"}`)
+	var rows []struct {
+		ID   int64
+		Name string
+	}
+	err := res.Decode(&rows)
+	fmt.Println(rows, err)
+	// Output: [{1 moss} {2 fern}] <nil>
+}
 
 func TestDecodeFindsTheRealResult(t *testing.T) {
 	type item struct{ Name string }

@@ -45,6 +45,35 @@ func TestEveryKindOfContent(t *testing.T) {
 	wantMention(t, err, "base64")
 }
 
+func TestAMalformedResultIsNoEmptySuccess(t *testing.T) {
+	t.Parallel()
+	for result, want := range map[string]string{
+		`{"content":["hello"]}`:                                "not an object",
+		`{"content":[[{"type":"text","text":"hello"}]]}`:       "not an object",
+		`{"content":[{"type":"text","text":{"say":"hello"}}]}`: "not a string",
+		`{"content":[{"say":"hello"}]}`:                        `no "type"`,
+		`{"content":[],"isError":"true"}`:                      "isError",
+		`{"toolResult":{"say":"hello"}}`:                       "toolResult",
+		`{"structuredContent":{"mean":NaN}}`:                   "NaN",
+	} {
+		session := play(t, mcptest.WebSocket, script{"tools/call": replying(result)}).connect()
+		err := callError(t, session, "any")
+		wantMention(t, err, want)
+		wantIs(t, err, runtime.ErrOutcomeUnknown)
+	}
+	for result, want := range map[string]string{
+		`{"contents":[{"uri":"depot://a","text":{"free":3}}],"messages":[{"role":"user","content":{"type":"text","text":3}}]}`: "not a string",
+		`{"contents":["a"],"messages":["a"]}`: "not an object",
+		`{"data":"a"}`:                        `has "data"`,
+	} {
+		session := play(t, mcptest.WebSocket, script{"resources/read": replying(result), "prompts/get": replying(result)}).connect()
+		_, err := session.ReadResource(guard(t), "depot://a")
+		wantMention(t, err, want)
+		_, err = session.GetPrompt(guard(t), "a", nil)
+		wantMention(t, err, want)
+	}
+}
+
 func TestResourceBlobs(t *testing.T) {
 	t.Parallel()
 	session := play(t, mcptest.WebSocket, script{"resources/read": func(x *exchange) {

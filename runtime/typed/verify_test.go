@@ -36,7 +36,7 @@ func TestVerify(t *testing.T) {
 		t.Errorf("a built client still works with a relaxed tool: %v", err)
 	}
 	want := []string{
-		`tool "stricter": input.id: is now required, which changes its Go type`,
+		`tool "stricter": input.id: is now required`,
 		`tool "stricter": output.n: type changed from integer to number`,
 		`tool "gone": not listed`,
 	}
