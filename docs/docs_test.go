@@ -13,8 +13,11 @@ import (
 
 var (
 	goBlock = regexp.MustCompile("(?ms)^ *```go\n(.*?)^ *```")
-	link    = regexp.MustCompile(`\]\(([^):#]+)(#[^)]*)?\)`)
-	gap     = regexp.MustCompile(`(?m)^\s*// \.\.\.$`)
+	link    = regexp.MustCompile(`\]\(([^):#]*)(?:#([^)]*))?\)`)
+	heading = regexp.MustCompile(`(?m)^#+ (.*)$`)
+	// notInAnchor is what GitHub drops from a heading to make its anchor.
+	notInAnchor = regexp.MustCompile(`[^\pL\pN _-]`)
+	gap         = regexp.MustCompile(`(?m)^\s*// \.\.\.$`)
 )
 
 // repositoryFiles returns the text of each file that has one of the extensions.
@@ -56,8 +59,9 @@ func TestGoCodeComesFromCodeThatRuns(t *testing.T) {
 	var blocks int
 	for page, text := range repositoryFiles(t, ".md") {
 		for _, match := range goBlock.FindAllStringSubmatch(text, -1) {
-			if filepath.Base(page) == "README.md" && strings.HasPrefix(match[1], "package main") {
-				continue // interop/install runs this one from the page itself
+			isRun := slices.Contains([]string{"README.md", "tutorial.md"}, filepath.Base(page))
+			if isRun && strings.HasPrefix(match[1], "package main") {
+				continue // interop/install runs these from the page itself
 			}
 			blocks++
 			if !slices.ContainsFunc(sources, func(source string) bool { return quotes(source, match[1]) }) {
@@ -70,11 +74,27 @@ func TestGoCodeComesFromCodeThatRuns(t *testing.T) {
 	}
 }
 
+func anchors(page string) []string {
+	var all []string
+	for _, match := range heading.FindAllStringSubmatch(page, -1) {
+		anchor := notInAnchor.ReplaceAllString(strings.ToLower(match[1]), "")
+		all = append(all, strings.ReplaceAll(anchor, " ", "-"))
+	}
+	return all
+}
+
 func TestLinksLeadSomewhere(t *testing.T) {
-	for page, text := range repositoryFiles(t, ".md") {
+	pages := repositoryFiles(t, ".md")
+	for page, text := range pages {
 		for _, match := range link.FindAllStringSubmatch(goBlock.ReplaceAllString(text, ""), -1) {
-			if _, err := os.Stat(filepath.Join(filepath.Dir(page), match[1])); err != nil {
+			target, anchor := page, match[2]
+			if match[1] != "" {
+				target = filepath.Join(filepath.Dir(page), match[1])
+			}
+			if _, err := os.Stat(target); err != nil {
 				t.Errorf("%s: %v", page, err)
+			} else if anchor != "" && !slices.Contains(anchors(pages[target]), anchor) {
+				t.Errorf("%s: %s has no heading for #%s", page, target, anchor)
 			}
 		}
 	}
