@@ -181,10 +181,11 @@ func (c *conn) logTail() string { return c.log.text(c.secrets) }
 
 func (c *conn) Profile() transport.Profile {
 	return transport.Profile{
-		Network: "pipe",
-		Unread:  unreadProbe(c.stdin),
-		Redact:  c.secrets.Text,
-		Stderr:  c.logTail,
+		Network:         "pipe",
+		Unread:          unreadProbe(c.stdin),
+		Redact:          c.secrets.Text,
+		MaskCredentials: c.secrets.Credentials,
+		Stderr:          c.logTail,
 	}
 }
 
