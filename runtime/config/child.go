@@ -78,10 +78,11 @@ func (f *fields) readCommand(s *Server, vars *variables) error {
 		words = append(words, string(word))
 	}
 	if f.holdsCommandLine(s.Dir, vars) {
-		var err error
-		if words, err = splitCommandLine(f.Command.text); err != nil {
+		split, err := splitCommandLine(f.Command.text)
+		if err != nil {
 			return err
 		}
+		words = split
 	}
 	if len(words) == 0 {
 		words = []string{f.Command.text}

@@ -39,8 +39,9 @@ func (t *tail) text(secrets *redact.Set) string {
 	t.mu.Unlock()
 	if len(text) > shownBytes {
 		text = text[len(text)-shownBytes:]
-		if _, whole, _ := strings.Cut(text, "\n"); strings.TrimSpace(whole) != "" {
-			text = whole
+		_, wholeLines, _ := strings.Cut(text, "\n")
+		if strings.TrimSpace(wholeLines) != "" {
+			text = wholeLines
 		}
 	}
 	return strings.ToValidUTF8(text, "\ufffd")
