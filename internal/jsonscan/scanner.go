@@ -5,6 +5,7 @@ package jsonscan
 import (
 	"bytes"
 	"fmt"
+	"iter"
 )
 
 // MaxDepth is encoding/json's limit on nesting.
@@ -45,6 +46,23 @@ func Skip(data []byte, pos int) (end int, err error) {
 	s := Scanner{Data: data, Pos: pos}
 	s.Raw()
 	return s.Pos, s.Err
+}
+
+// Members yields the members of the object that data starts with, up to any fault in its syntax.
+// Any other value has none.
+func Members(data []byte) iter.Seq2[[]byte, []byte] {
+	return func(yield func(name, value []byte) bool) {
+		s := Scanner{Data: data}
+		if s.Peek() != '{' {
+			return
+		}
+		for ok := s.Open('}'); ok; ok = s.More('}') {
+			name, value := s.Key(), s.Raw()
+			if s.Err != nil || !yield(name, value) {
+				return
+			}
+		}
+	}
 }
 
 // SkipSpace returns the position of the first byte from pos on that is not white space.

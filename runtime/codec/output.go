@@ -121,7 +121,7 @@ func (o *Output) readText(r reply.Reply) error {
 // An outputTarget is an Output as the reader of replies sees it.
 type outputTarget Output
 
-func (t *outputTarget) Type() reflect.Type { return (*Output)(t).value().Type() }
+func (t *outputTarget) Type() reflect.Type { return t.Slot.value().Type() }
 
 func (t *outputTarget) Origin() reply.Origin {
 	if t.Undeclared || t.Quoted {
@@ -131,7 +131,7 @@ func (t *outputTarget) Origin() reply.Origin {
 }
 
 func (t *outputTarget) Store(data []byte) error {
-	(*Output)(t).Reset()
+	t.Slot.value().SetZero()
 	d := newDecoder(data)
 	d.read(t.Slot.plan, t.Slot.value())
 	t.strayed = d.strayed
@@ -141,27 +141,26 @@ func (t *outputTarget) Store(data []byte) error {
 func (t *outputTarget) KeptEveryMember() bool { return !t.strayed }
 
 func (t *outputTarget) Fit(data []byte) reply.Fit {
-	o := (*Output)(t)
-	defer o.Reset()
-	fits, dropsMembers := tryDecoding(data, t.Slot)
+	defer t.Slot.value().SetZero()
+	d := newDecoder(data)
+	f, fits := d.try(t.Slot.plan, t.Slot.value())
+	err := d.finish()
 	// A type of the user's own reports no dropped members, but stays zero.
-	decoded := reflect.Indirect(o.value())
+	decoded := reflect.Indirect(t.Slot.value())
 	switch {
-	case !fits:
+	case !fits, err != nil:
 		return reply.Misfit
-	case dropsMembers, !decoded.IsValid(), decoded.IsZero():
+	case len(f.dropped) > 0, !decoded.IsValid(), decoded.IsZero():
 		return reply.DropsMembers
 	}
 	return reply.Whole
 }
 
-func (o *Output) value() reflect.Value { return o.Slot.value() }
-
 // Reset sets the output to its type's zero value.
-func (o *Output) Reset() { o.value().SetZero() }
+func (o *Output) Reset() { o.Slot.value().SetZero() }
 
 // IsZero reports whether the output holds its type's zero value.
-func (o *Output) IsZero() bool { return o.value().IsZero() }
+func (o *Output) IsZero() bool { return o.Slot.value().IsZero() }
 
 // Encode returns the structured content that holds the output.
 func (o *Output) Encode() ([]byte, error) {

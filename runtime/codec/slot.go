@@ -37,13 +37,3 @@ func encodeSlot(s Slot) ([]byte, error) {
 	e.write(s.plan, s.value())
 	return e.finish(nil)
 }
-
-// tryDecoding reads data into s as far as its first problem, and tells how well it fits.
-func tryDecoding(data []byte, s Slot) (fits, dropsMembers bool) {
-	d := newDecoder(data)
-	f, fits := d.try(s.plan, s.value())
-	if !fits {
-		d.stop(errMisfit)
-	}
-	return d.finish() == nil, len(f.dropped) > 0
-}

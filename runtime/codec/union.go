@@ -166,12 +166,7 @@ func (r *tagReader) check(variant *member) (applies, isNamed bool) {
 
 // memberOf returns a member of the object that data starts with, or nil.
 func memberOf(data []byte, name string) []byte {
-	s := jsonscan.Scanner{Data: data}
-	if s.Peek() != '{' {
-		return nil
-	}
-	for ok := s.Open('}'); ok; ok = s.More('}') {
-		key, value := s.Key(), s.Raw()
+	for key, value := range jsonscan.Members(data) {
 		if string(key) == name {
 			return value
 		}

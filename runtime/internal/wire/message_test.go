@@ -9,7 +9,8 @@ import (
 )
 
 func TestSplitFindsEveryPart(t *testing.T) {
-	m, err := Split([]byte(` {"result" : {"content":[ {"type":"text","text":"a\n"} ],"structuredContent":{"id":9}}, "jsonrpc":"2.0","id":"7"} `))
+	m, err := Split([]byte(` {"result" : {"content":[ {"type":"text","text":"a\n"} ],` +
+		`"structuredContent":{"id":9}}, "jsonrpc":"2.0","id":"7"} `))
 	id, _ := m.ID.Int()
 	if err != nil || !m.Versioned || id != 7 || string(m.Result.Get("structuredContent")) != `{"id":9}` ||
 		len(m.Result.Content) != 1 || m.Result.Content[0].Get("text").Text() != "a\n" {

@@ -109,13 +109,9 @@ func (v Value) Object() Object {
 // It splits nothing, and so also suits a free-form value of any size.
 func (v Value) At(path ...string) Value {
 	for _, key := range path {
-		if v.Kind() != '{' {
-			return nil
-		}
-		s := jsonscan.Scanner{Data: v}
+		object := v
 		v = nil
-		for ok := s.Open('}'); ok; ok = s.More('}') {
-			name, value := s.Key(), s.Raw()
+		for name, value := range jsonscan.Members(object) {
 			if string(name) == key {
 				v = value
 			}
@@ -137,16 +133,4 @@ func (v Value) List() ([]Object, error) {
 func (v Value) Objects() []Object {
 	objects, _ := v.List()
 	return objects
-}
-
-// Decode stores v in target as encoding/json does, but passes over members of the wrong type.
-func (v Value) Decode(target any) error {
-	if v == nil {
-		return nil
-	}
-	err := json.Unmarshal(v, target)
-	if mismatch, ok := errors.AsType[*json.UnmarshalTypeError](err); ok && mismatch.Field != "" {
-		return nil
-	}
-	return err
 }
