@@ -15,7 +15,8 @@ import (
 // maxEntries bounds the tools, resources, templates and prompts of one catalogue together.
 const maxEntries = 100_000
 
-var errTooManyEntries = fmt.Errorf("the catalogue is past the limit of %d entries; have the server list fewer", maxEntries)
+var errTooManyEntries = fmt.Errorf(
+	"the catalogue is past the limit of %d entries; have the server list fewer", maxEntries)
 
 // A Catalog is what a server offers, as the protocol's own objects. Schemas stay raw JSON, with
 // their members in the server's order.

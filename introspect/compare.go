@@ -86,7 +86,8 @@ func Compare(before, after *Catalog) []Change {
 		listing.Templates(before.ResourceTemplates, after.ResourceTemplates),
 		listing.Prompts(before.Prompts, after.Prompts),
 	) {
-		change := Change{Class: Class(found.Class), Kind: found.Kind, Name: found.Name, Path: found.Path, What: found.What}
+		change := Change{Kind: found.Kind, Name: found.Name, Path: found.Path, What: found.What}
+		change.Class = Class(found.Class)
 		if found.Structural || found.Shifts {
 			change.Class = Breaking
 		}

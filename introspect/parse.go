@@ -52,7 +52,8 @@ func Parse(data []byte) (*Catalog, error) {
 	}
 	c.Tools = parseListing(c, "tools", "name", listings["tools"], toolKey)
 	c.Resources = parseListing(c, "resources", "uri", listings["resources"], resourceKey)
-	c.ResourceTemplates = parseListing(c, "resourceTemplates", "uriTemplate", listings["resourceTemplates"], templateKey)
+	c.ResourceTemplates = parseListing(c, "resourceTemplates", "uriTemplate",
+		listings["resourceTemplates"], templateKey)
 	c.Prompts = parseListing(c, "prompts", "name", listings["prompts"], promptKey)
 
 	// Another kind of file may have a member of one of these names, and must not pass for an empty server.
@@ -80,7 +81,8 @@ func parseListing[T any](c *Catalog, listing, keyName string, raws []json.RawMes
 			c.warnf("/%s/%d: %q cannot be a JSON %s; ignoring that member", listing, i, wrong.Field, wrong.Value)
 		}
 		if name := members.misplacedSchema(); name != "" {
-			c.warnf(`/%s/%d has no "inputSchema", so it gets no arguments; if %.40q holds them, rename that`, listing, i, name)
+			c.warnf(`/%s/%d has no "inputSchema", so it gets no arguments; if %.40q holds them, rename that`,
+				listing, i, name)
 		}
 		entries = append(entries, entry)
 	}

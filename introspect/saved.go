@@ -21,8 +21,8 @@ type object map[string]json.RawMessage
 var protocolNames = func() map[string]string {
 	names := map[string]string{}
 	for name := range strings.FieldsSeq(`serverInfo instructions protocolVersion nextCursor tools resources
-		resourceTemplates prompts name title description inputSchema outputSchema annotations execution icons _meta taskSupport
-		readOnlyHint destructiveHint idempotentHint openWorldHint uri uriTemplate mimeType`) {
+		resourceTemplates prompts name title description inputSchema outputSchema annotations execution icons
+		_meta taskSupport readOnlyHint destructiveHint idempotentHint openWorldHint uri uriTemplate mimeType`) {
 		names[folded(name)] = name
 	}
 	return names
@@ -101,7 +101,8 @@ func readSaved(data []byte) (object, error) {
 	}
 	file := readObject(text)
 	if file.has("jsonrpc") && file.has("error") {
-		return nil, fmt.Errorf("it is a server's refusal, %.200q, and not a listing", readObject(file["error"]).text("message"))
+		message := readObject(file["error"]).text("message")
+		return nil, fmt.Errorf("it is a server's refusal, %.200q, and not a listing", message)
 	}
 	isEmptyObject := file != nil && len(file) == 0
 	if isEmptyObject || file.holdsListings() {

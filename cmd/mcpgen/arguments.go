@@ -16,7 +16,8 @@ import (
 )
 
 func addArgumentsFlag(cmd *cobra.Command, moreUsage string) *[]string {
-	values := cmd.Flags().StringArray("args", []string{"{}"}, "arguments as a `JSON` object, or @FILE, or - for stdin"+moreUsage)
+	usage := "arguments as a `JSON` object, or @FILE, or - for stdin" + moreUsage
+	values := cmd.Flags().StringArray("args", []string{"{}"}, usage)
 	cmd.Flag("args").DefValue = "{}" // as help shows it
 	return values
 }

@@ -34,7 +34,8 @@ func newCallCommand(con *console) *cobra.Command {
 	}
 	given := addArgumentsFlag(cmd, "")
 	cmd.Flags().BoolVar(&c.asJSON, "json", false, "print the whole result as JSON")
-	cmd.Flags().BoolVar(&c.noValidate, "no-validate", false, "call even if the server's listing has no such tool, or forbids the arguments")
+	cmd.Flags().BoolVar(&c.noValidate, "no-validate", false,
+		"call even if the server's listing has no such tool, or forbids the arguments")
 	src := newSource(con, cmd, "TOOL").allowFolder(cmd)
 	cmd.RunE = func(cmd *cobra.Command, args []string) error {
 		arguments, err := readSoleArguments(cmd.Context(), con, *given)
@@ -48,7 +49,9 @@ func newCallCommand(con *console) *cobra.Command {
 	return cmd
 }
 
-func (c *callCommand) call(ctx context.Context, session *runtime.Session, name string, arguments json.RawMessage) error {
+func (c *callCommand) call(
+	ctx context.Context, session *runtime.Session, name string, arguments json.RawMessage,
+) error {
 	tool := runtime.Tool{Name: name}
 	if !c.noValidate {
 		var err error
@@ -62,7 +65,8 @@ func (c *callCommand) call(ctx context.Context, session *runtime.Session, name s
 	result, err := callWithProgress(ctx, c.con, session, name, arguments)
 	if failure, ok := errors.AsType[*runtime.ToolError](err); ok {
 		return c.printFailure(failure)
-	} else if err != nil {
+	}
+	if err != nil {
 		return err
 	}
 	if err := validate.Result(tool, result); err != nil {
@@ -111,7 +115,9 @@ func findTool(ctx context.Context, session *runtime.Session, name string) (runti
 
 // callWithProgress calls a tool, and shows its progress on a terminal. It asks for progress in any
 // case, since progress keeps a long call from timing out.
-func callWithProgress(ctx context.Context, con *console, caller runtime.Caller, name string, arguments json.RawMessage) (*runtime.ToolResult, error) {
+func callWithProgress(
+	ctx context.Context, con *console, caller runtime.Caller, name string, arguments json.RawMessage,
+) (*runtime.ToolResult, error) {
 	stopWaiting := sync.OnceFunc(con.waiting(name))
 	defer con.status("")
 	defer stopWaiting()

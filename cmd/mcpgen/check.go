@@ -63,9 +63,11 @@ func newCheckCommand(con *console) *cobra.Command {
 	dir := addOutputFlag(cmd)
 	flags := cmd.Flags()
 	flags.BoolVar(&c.offline, "offline", false, "look only for stale code, which needs no server and no secret")
-	flags.BoolVar(&c.learned, "learned", false, "also call the read-only tools, and compare their replies with outputs.json")
+	flags.BoolVar(&c.learned, "learned", false,
+		"also call the read-only tools, and compare their replies with outputs.json")
 	c.set = addSetFlag(cmd)
-	flags.TextVar(&c.failOn, "fail-on", introspect.Breaking, "the mildest `CLASS` that fails: breaking, additive or docs")
+	flags.TextVar(&c.failOn, "fail-on", introspect.Breaking,
+		"the mildest `CLASS` that fails: breaking, additive or docs")
 	flags.StringVar(&c.format, "format", formatText, "the report's `FORMAT`: text, json, or github for annotations")
 	flags.BoolVar(&c.asJSON, "json", false, "short for --format json")
 	completeWith(cmd, "fail-on", "breaking", "additive", "docs")
@@ -100,7 +102,7 @@ func (c *checkCommand) settleFlags(src *source) error {
 		return fmt.Errorf("--json contradicts --format %s; keep one of them", c.format)
 	case c.offline && src.typed.Addresses() > 0:
 		return errors.New("--offline asks no server, and the command line names one; keep one of them")
-	case c.learned && (c.offline || src.catalogFile != ""):
+	case c.learned && c.offline, c.learned && src.catalogFile != "":
 		return errors.New("--learned calls the server's tools, so it goes with neither --offline nor --catalog")
 	case src.flags.Changed("set") && !c.learned:
 		return errors.New("--set gives arguments to the calls that --learned makes; add --learned")
@@ -174,7 +176,8 @@ func (c *checkCommand) check(ctx context.Context, dir string, src *source) (*che
 	var plan *project.Plan
 	// In turn, so that another run's half-written folder does not pass for stale.
 	err = folder.InTurn(ctx, func() error {
-		if plan, err = folder.Plan(ctx, nil); err != nil {
+		plan, err = folder.Plan(ctx, nil)
+		if err != nil {
 			return err
 		}
 		report.addStale(folder, plan.Changes)
@@ -191,7 +194,8 @@ func (c *checkCommand) check(ctx context.Context, dir string, src *source) (*che
 			return nil, err
 		}
 	case c.learned && len(folder.Outputs) > 0:
-		return nil, fmt.Errorf("--learned needs a server; give a SOURCE, or name one in %s", folder.Path(project.ConfigFile))
+		return nil, fmt.Errorf("--learned needs a server; give a SOURCE, or name one in %s",
+			folder.Path(project.ConfigFile))
 	case !c.offline:
 		warnNoServer(src.con, folder)
 	}

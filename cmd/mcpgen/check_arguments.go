@@ -21,7 +21,8 @@ func checkArguments(tool runtime.Tool, arguments json.RawMessage) error {
 	}
 	known := argumentNames(tool)
 	for _, name := range slices.Sorted(maps.Keys(given)) {
-		meant := slices.IndexFunc(known, func(other string) bool { return given[other] == nil && nearest.IsSlip(name, other) })
+		isMeant := func(other string) bool { return given[other] == nil && nearest.IsSlip(name, other) }
+		meant := slices.IndexFunc(known, isMeant)
 		if meant >= 0 && !slices.Contains(known, name) {
 			return fmt.Errorf("tool %q has no argument %q, but has %q", tool.Name, name, known[meant])
 		}

@@ -44,10 +44,10 @@ func (a annotation) String() string {
 
 // pathInWorkspace returns a path from the repository's root, which a step need not run in.
 func pathInWorkspace(path string) string {
-	if absolute, err := filepath.Abs(path); err == nil {
-		if relative, err := filepath.Rel(os.Getenv("GITHUB_WORKSPACE"), absolute); err == nil && filepath.IsLocal(relative) {
-			path = relative
-		}
+	absolute, _ := filepath.Abs(path)
+	relative, err := filepath.Rel(os.Getenv("GITHUB_WORKSPACE"), absolute)
+	if err == nil && filepath.IsLocal(relative) {
+		path = relative
 	}
 	return filepath.ToSlash(path)
 }
@@ -55,7 +55,8 @@ func pathInWorkspace(path string) string {
 // annotate prints the report as annotations. What fails the check is an error.
 func (r *checkReport) annotate(con *console, failOn introspect.Class) {
 	add := func(level, name string, line int, title, message string) {
-		con.printf("%s", annotation{level, filepath.Join(r.Folder, name), line, "mcpgen: " + title, r.Folder + ": " + message})
+		file := filepath.Join(r.Folder, name)
+		con.printf("%s", annotation{level, file, line, "mcpgen: " + title, r.Folder + ": " + message})
 	}
 	for _, change := range r.Changes {
 		level := "notice"
@@ -72,7 +73,8 @@ func (r *checkReport) annotate(con *console, failOn introspect.Class) {
 	}
 	for _, name := range r.Stale {
 		diff := r.diffs[name]
-		add("error", name, diff.FirstLine, "stale code", strings.Join(append([]string{r.staleMessage()}, diff.Lines...), "\n"))
+		lines := append([]string{r.staleMessage()}, diff.Lines...)
+		add("error", name, diff.FirstLine, "stale code", strings.Join(lines, "\n"))
 	}
 	if r.NotCompared > 0 {
 		add("notice", project.OutputsFile, 0, "learned outputs", r.notComparedMessage())

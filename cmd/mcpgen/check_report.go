@@ -99,8 +99,8 @@ func (r *checkReport) staleMessage() string {
 }
 
 func (r *checkReport) notComparedMessage() string {
-	return fmt.Sprintf(`Did not compare %s with the server's replies; "mcpgen check --learned" does, for read-only tools.`,
-		count(r.NotCompared, "learned output"))
+	return fmt.Sprintf(`Did not compare %s with the server's replies; `+
+		`"mcpgen check --learned" does, for read-only tools.`, count(r.NotCompared, "learned output"))
 }
 
 func unmatchedMessage(acceptance project.Acceptance) string {

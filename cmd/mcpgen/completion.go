@@ -35,5 +35,6 @@ func newCompletionCommand(con *console) *cobra.Command {
 
 // completeWith makes a shell offer the values for one of cmd's flags.
 func completeWith(cmd *cobra.Command, flag string, values ...string) {
-	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag, cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp)))
+	completions := cobra.FixedCompletions(values, cobra.ShellCompDirectiveNoFileComp)
+	cobra.CheckErr(cmd.RegisterFlagCompletionFunc(flag, completions))
 }

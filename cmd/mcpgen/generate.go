@@ -104,7 +104,8 @@ func (c *generateCommand) regenerate(ctx context.Context, folder *project.Folder
 			return err
 		}
 		if len(dropped) > 0 {
-			src.con.notef("notice: the last run had %s, and this one does not; to keep a setting for good, put it in %s",
+			src.con.notef("notice: the last run had %s, and this one does not; "+
+				"to keep a setting for good, put it in %s",
 				strings.Join(dropped, " and "), folder.Path(project.ConfigFile))
 		}
 		return generate(ctx, src.con, folder, catalog)

@@ -49,7 +49,9 @@ func (g *generationFlags) apply(folder *project.Folder, complete bool) (dropped 
 		{"include", len(kept.Include) > 0, sameGlobs(g.Include, file.Include), func() { kept.Include = g.Include }},
 		{"exclude", len(kept.Exclude) > 0, sameGlobs(g.Exclude, file.Exclude), func() { kept.Exclude = g.Exclude }},
 		{"read-only", kept.ReadOnly, g.ReadOnly == file.ReadOnly, func() { kept.ReadOnly = g.ReadOnly }},
-		{"trim-prefix", kept.TrimPrefix != "", g.TrimPrefix == file.TrimPrefix, func() { kept.TrimPrefix = g.TrimPrefix }},
+		{"trim-prefix", kept.TrimPrefix != "", g.TrimPrefix == file.TrimPrefix, func() {
+			kept.TrimPrefix = g.TrimPrefix
+		}},
 		{"fake", kept.Fake, g.Fake == file.Fake, func() { kept.Fake = g.Fake }},
 	} {
 		given := g.set.Changed(flag.name)

@@ -92,7 +92,8 @@ func startEveryFolder(ctx context.Context, parent string, src *source, flags cod
 	if src.typed.MCPConfig == "" {
 		return errors.New("--all needs an editor's file; add --mcp-config FILE")
 	}
-	err := refuseOtherFlags(src.flags, "--all", "all", "output", "mcp-config", "fake", "read-only", "timeout", "verbose")
+	err := refuseOtherFlags(src.flags, "--all",
+		"all", "output", "mcp-config", "fake", "read-only", "timeout", "verbose")
 	if err != nil {
 		return err
 	}

@@ -10,6 +10,7 @@ import (
 	"github.com/go-faster/jx"
 	"github.com/spf13/cobra"
 
+	"github.com/mcpgen/mcpgen/codegen"
 	"github.com/mcpgen/mcpgen/internal/plaintext"
 	"github.com/mcpgen/mcpgen/introspect"
 	"github.com/mcpgen/mcpgen/runtime"
@@ -44,16 +45,17 @@ func newInspectCommand(con *console) *cobra.Command {
 }
 
 func printCatalog(con *console, c *introspect.Catalog) {
-	con.printf("%s: %s, %s, %s", serverName(c.ServerInfo),
-		count(len(c.Tools), "tool"), count(len(c.Resources)+len(c.ResourceTemplates), "resource"), count(len(c.Prompts), "prompt"))
+	con.printf("%s: %s, %s, %s", serverName(c.ServerInfo), count(len(c.Tools), "tool"),
+		count(len(c.Resources)+len(c.ResourceTemplates), "resource"), count(len(c.Prompts), "prompt"))
 
 	tools := [][]string{{"TOOL", "ARGUMENTS", "OUTPUT", "EFFECT", "DESCRIPTION"}}
+	operations := [][]string{{"OPERATION", "OUTPUT", "CHOSEN BY"}}
 	for _, t := range c.Tools {
-		output := "-"
-		if t.OutputSchema != nil {
-			output = "typed"
+		output, description := outputColumn(t, codegen.Operation{}), cmp.Or(t.Description, t.Title)
+		tools = append(tools, []string{t.Name, toolArguments(t.InputSchema), output, effect(t), description})
+		for _, operation := range (codegen.Config{}).Operations(t) {
+			operations = append(operations, []string{operation.Key, outputColumn(t, operation), operation.Selector})
 		}
-		tools = append(tools, []string{t.Name, toolArguments(t.InputSchema), output, effect(t), cmp.Or(t.Description, t.Title)})
 	}
 	resources := [][]string{{"RESOURCE", "TYPE", "DESCRIPTION"}}
 	for _, r := range c.Resources {
@@ -66,19 +68,28 @@ func printCatalog(con *console, c *introspect.Catalog) {
 	for _, p := range c.Prompts {
 		prompts = append(prompts, []string{p.Name, argumentList(p.Arguments), cmp.Or(p.Description, p.Title)})
 	}
-	for _, table := range [][][]string{tools, resources, prompts} {
+	for _, table := range [][][]string{tools, operations, resources, prompts} {
 		if len(table) > 1 {
 			printTable(con, table)
 		}
 	}
 }
 
+// outputColumn does not call a schema typed that says only "an object" or "a string".
+func outputColumn(t runtime.Tool, operation codegen.Operation) string {
+	if codegen.Learnable(t, operation) {
+		return "-"
+	}
+	return "typed"
+}
+
 // effect gives only what the server states, not the protocol's defaults.
 func effect(t runtime.Tool) string {
+	hints := cmp.Or(t.Annotations, &runtime.ToolAnnotations{})
 	switch {
 	case t.ReadOnly():
 		return "reads"
-	case t.Annotations == nil || t.Annotations.ReadOnlyHint == nil && t.Annotations.DestructiveHint == nil:
+	case hints.ReadOnlyHint == nil && hints.DestructiveHint == nil:
 		return "-"
 	case t.Destructive():
 		return "destroys"
@@ -95,7 +106,8 @@ func toolArguments(schema json.RawMessage) string {
 	_ = json.Unmarshal(schema, &object)
 	var arguments []runtime.PromptArgument
 	_ = jx.DecodeBytes(object.Properties).Obj(func(d *jx.Decoder, name string) error {
-		arguments = append(arguments, runtime.PromptArgument{Name: name, Required: slices.Contains(object.Required, name)})
+		isRequired := slices.Contains(object.Required, name)
+		arguments = append(arguments, runtime.PromptArgument{Name: name, Required: isRequired})
 		return d.Skip()
 	})
 	return argumentList(arguments)

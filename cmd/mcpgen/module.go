@@ -25,19 +25,24 @@ func runtimeHint(dir string) string {
 	}
 	goMod := project.FindUpwards(dir, "go.mod")
 	if goMod == "" {
-		return "The client is not in a Go module yet. In your project's folder, run:\n  go mod init example.com/app\n" + addRuntimeCommands()
+		return "The client is not in a Go module yet. In your project's folder, run:\n" +
+			"  go mod init example.com/app\n" + addRuntimeCommands()
 	}
 	if requiresRuntime(goMod) || workspaceHasRuntime(dir) {
 		return ""
 	}
-	return fmt.Sprintf("The client imports mcpgen's runtime, which %s lacks. In that module, run:\n%s", goMod, addRuntimeCommands())
+	return fmt.Sprintf("The client imports mcpgen's runtime, which %s lacks. In that module, run:\n%s",
+		goMod, addRuntimeCommands())
 }
 
 func requiresRuntime(goMod string) bool {
 	data, _ := os.ReadFile(goMod) // the go command reports a broken file better than a hint could
 	file, err := modfile.ParseLax(goMod, data, nil)
-	return err == nil && (modfile.ModulePath(data) == modulePath ||
-		slices.ContainsFunc(file.Require, func(r *modfile.Require) bool { return r.Mod.Path == modulePath }))
+	if err != nil {
+		return false
+	}
+	isRuntime := func(r *modfile.Require) bool { return r.Mod.Path == modulePath }
+	return modfile.ModulePath(data) == modulePath || slices.ContainsFunc(file.Require, isRuntime)
 }
 
 func workspaceHasRuntime(dir string) bool {
@@ -55,7 +60,9 @@ func workspaceHasRuntime(dir string) bool {
 // addRuntimeCommands gives the route that matches this binary: the version that the go command
 // downloaded, or else a checkout.
 func addRuntimeCommands() string {
-	if info, ok := debug.ReadBuildInfo(); ok && info.Main.Sum != "" && module.Check(modulePath, info.Main.Version) == nil {
+	info, ok := debug.ReadBuildInfo()
+	wasDownloaded := ok && info.Main.Sum != ""
+	if wasDownloaded && module.Check(modulePath, info.Main.Version) == nil {
 		return fmt.Sprintf("  GOPRIVATE=github.com/mcpgen go get %s/runtime@%s", modulePath, info.Main.Version)
 	}
 	checkout, explanation := sourceCheckout(), ""
@@ -73,7 +80,8 @@ func addRuntimeCommands() string {
 func sourceCheckout() string {
 	_, file, _, _ := goruntime.Caller(0)
 	root := filepath.Dir(filepath.Dir(filepath.Dir(file)))
-	if data, _ := os.ReadFile(filepath.Join(root, "go.mod")); !filepath.IsAbs(root) || modfile.ModulePath(data) != modulePath {
+	data, _ := os.ReadFile(filepath.Join(root, "go.mod"))
+	if !filepath.IsAbs(root) || modfile.ModulePath(data) != modulePath {
 		return ""
 	}
 	return root

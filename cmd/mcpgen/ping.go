@@ -31,7 +31,8 @@ func newPingCommand(con *console) *cobra.Command {
 			if src.sessionID != "" { // joining tells nothing about the server
 				con.printf("The session answered in %s", took)
 			} else {
-				con.printf("%s answered in %s (protocol %s)", serverName(session.ServerInfo()), took, session.ProtocolVersion())
+				con.printf("%s answered in %s (protocol %s)",
+					serverName(session.ServerInfo()), took, session.ProtocolVersion())
 			}
 			return nil
 		})

@@ -52,7 +52,8 @@ func allowPatterns(cmd *cobra.Command, flags ...string) {
 func refuseOtherFlags(flags *pflag.FlagSet, several string, allowed ...string) (err error) {
 	flags.Visit(func(flag *pflag.Flag) {
 		if !slices.Contains(allowed, flag.Name) {
-			err = fmt.Errorf("--%s is for one folder, so it does not go with %s; leave out one of the two", flag.Name, several)
+			err = fmt.Errorf("--%s is for one folder, so it does not go with %s; leave out one of the two",
+				flag.Name, several)
 		}
 	})
 	return err
@@ -79,7 +80,8 @@ func findFolders(con *console, patterns []string) ([]string, error) {
 			con.warnf("%v", err)
 		}
 		if len(found) == 0 {
-			return nil, fmt.Errorf(`%s has no folder with an mcpgen.lock or mcpgen.yaml; start one with "mcpgen init"`, pattern)
+			return nil, fmt.Errorf(`%s has no folder with an mcpgen.lock or mcpgen.yaml; start one with "mcpgen init"`,
+				pattern)
 		}
 		dirs = append(dirs, found...)
 	}
@@ -108,7 +110,8 @@ func forEachFolder(ctx context.Context, src *source, dirs []string, label bool, 
 		for i, dir := range dirs {
 			running.Go(func() error {
 				defer close(outcomes[i].done)
-				con := &console{stdin: strings.NewReader(""), stdout: &outcomes[i].stdout, stderr: folderNotes{dir, src.con}}
+				notes := folderNotes{dir, src.con}
+				con := &console{stdin: strings.NewReader(""), stdout: &outcomes[i].stdout, stderr: notes}
 				outcomes[i].err = runJob(ctx, src, con, i, job)
 				return nil
 			})

@@ -17,9 +17,10 @@ const sessionExample = `  id=$(mcpgen session open --url https://host/mcp)
 
 func newSessionCommand(con *console) *cobra.Command {
 	cmd := &cobra.Command{
-		Use:     "session open|close SOURCE",
-		Short:   "Keep one server session across several commands",
-		Long:    "Keep one session of a Streamable HTTP server across several commands.\nOn other transports a session ends with its connection.",
+		Use:   "session open|close SOURCE",
+		Short: "Keep one server session across several commands",
+		Long: "Keep one session of a Streamable HTTP server across several commands.\n" +
+			"On other transports a session ends with its connection.",
 		Example: sessionExample,
 		RunE: func(*cobra.Command, []string) error {
 			return errors.New(`say "mcpgen session open" or "mcpgen session close"`)
@@ -47,7 +48,8 @@ func newSessionOpenCommand(con *console) *cobra.Command {
 		if id := session.ID(); id != "" {
 			con.printf("%s", plaintext.Line(id))
 		} else {
-			con.notef("The server keeps no sessions, so there is no id. Commands work without one, or with an empty --session-id.")
+			con.notef("The server keeps no sessions, so there is no id. " +
+				"Commands work without one, or with an empty --session-id.")
 		}
 		return session.Detach()
 	}

@@ -53,13 +53,16 @@ func newSource(con *console, cmd *cobra.Command, operands ...string) *source {
 	f.StringVar(&t.URL, "url", "", "the server's `URL`; ${NAME} is expanded")
 	f.StringVar(&t.MCPConfig, "mcp-config", "", "take the server from this `FILE` of Claude, Cursor or VS Code")
 	f.StringVar(&t.Name, "server", "", "the server's `NAME` in --mcp-config, if that has several")
-	f.StringVar(&t.Transport, "transport", "", "`KIND` of transport: "+strings.Join(transportNames, ", ")+" (default: detect)")
-	f.StringArrayVarP(&s.headers, "header", "H", nil, "send a `HEADER`, as in 'Authorization: Bearer ${TOKEN}' (repeatable)")
+	f.StringVar(&t.Transport, "transport", "",
+		"`KIND` of transport: "+strings.Join(transportNames, ", ")+" (default: detect)")
+	f.StringArrayVarP(&s.headers, "header", "H", nil,
+		"send a `HEADER`, as in 'Authorization: Bearer ${TOKEN}' (repeatable)")
 	f.StringArrayVar(&s.env, "env", nil, "give the command a `VAR`: NAME=VALUE, or NAME to pass yours on (repeatable)")
 	f.BoolVar(&t.InheritEnv, "inherit-env", false, "give the command your whole environment")
 	f.StringVar(&t.Cwd, "cwd", "", "run the command in this `FOLDER`")
 	f.DurationVar(&t.Timeout, "timeout", 0, "wait this long for the server (default 1m, and 5m for a silent tool)")
-	f.StringVar(&t.ProtocolVersion, "protocol-version", "", "speak only this `REVISION` (default: the newest shared one)")
+	f.StringVar(&t.ProtocolVersion, "protocol-version", "",
+		"speak only this `REVISION` (default: the newest shared one)")
 	f.StringVar(&s.sessionID, "session-id", "", "join the session with this `ID`, from \"mcpgen session open\"")
 	f.BoolVarP(&s.verbose, "verbose", "v", false, "log the traffic to stderr")
 	addOAuthFlags(f, &t.OAuth)
@@ -99,11 +102,13 @@ func (s *source) allowFolder(cmd *cobra.Command) *source {
 			return nil
 		}
 		if s.given() {
-			return errors.New("-o names a folder whose server to use, and the command line names another; keep one of them")
+			return errors.New("-o names a folder whose server to use, and the command line names another; " +
+				"keep one of them")
 		}
 		folder, err := openFolder(*dir, s)
 		if err == nil && s.configured == nil {
-			return fmt.Errorf(`there is no server in %s; run "mcpgen init -o %s SOURCE", or give a SOURCE in place of -o`,
+			return fmt.Errorf(`there is no server in %s; `+
+				`run "mcpgen init -o %s SOURCE", or give a SOURCE in place of -o`,
 				folder.Path(project.ConfigFile), *dir)
 		}
 		return err
@@ -118,7 +123,8 @@ func (s *source) given() bool { return s.typed.Addresses() > 0 || s.catalogFile 
 func (s *source) refuseServerFlags() (err error) {
 	s.flags.Visit(func(flag *pflag.Flag) {
 		if isServerFlag(flag) && flag.Name != "verbose" {
-			err = fmt.Errorf("--%s is for reaching a server, and this run reads a saved catalogue; drop it, or name the server", flag.Name)
+			err = fmt.Errorf("--%s is for reaching a server, and this run reads a saved catalogue; "+
+				"drop it, or name the server", flag.Name)
 		}
 	})
 	return err
@@ -138,19 +144,27 @@ func (s *source) parseFlags() error {
 			return fmt.Errorf("--%s is empty; if its value comes from an environment variable, set that variable", name)
 		}
 	}
+	hasCommand := len(t.Command) > 0 && t.Command[0] != ""
 	switch {
-	case s.flags.ArgsLenAtDash() >= 0 && (len(t.Command) == 0 || t.Command[0] == ""):
+	case s.flags.ArgsLenAtDash() >= 0 && !hasCommand:
 		return errors.New("no command follows --; add the one that starts the server")
-	case t.Addresses()+min(len(s.catalogFile), 1) > 1:
+	case t.Addresses() > 1, t.Addresses() == 1 && s.catalogFile != "":
 		return errors.New("more than one source was given; keep one of --url, --mcp-config, --catalog and -- COMMAND")
 	case s.flags.Changed("timeout") && t.Timeout <= 0:
 		return errors.New("--timeout must be positive, such as 90s")
 	}
+	return s.parseHeadersAndEnv()
+}
+
+func (s *source) parseHeadersAndEnv() error {
+	t := &s.typed
 	t.Headers, t.Env = map[string]string{}, map[string]string{}
 	for i, header := range s.headers {
 		name, value, found := strings.Cut(header, ":")
-		if name, value = strings.TrimSpace(name), strings.TrimSpace(value); !found || !headerName.MatchString(name) || value == "" {
-			return fmt.Errorf("header %d is not of the form -H 'Name: value'; quote it whole, and set any variable that it uses", i+1)
+		name, value = strings.TrimSpace(name), strings.TrimSpace(value)
+		if !found || !headerName.MatchString(name) || value == "" {
+			return fmt.Errorf("header %d is not of the form -H 'Name: value'; "+
+				"quote it whole, and set any variable that it uses", i+1)
 		}
 		t.Headers[http.CanonicalHeaderKey(name)] = value
 	}

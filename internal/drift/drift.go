@@ -47,6 +47,14 @@ type Finding struct {
 	What string
 }
 
+// These values of [Finding.What] have a meaning for the check command.
+const (
+	// AddedRequired is a new input that every call must have.
+	AddedRequired = "added, required"
+	// NumberToInteger is a number that may no longer have a fraction.
+	NumberToInteger = "type changed from number to integer"
+)
+
 // The first step of a path.
 const (
 	InputRoot  = "input"
@@ -108,10 +116,10 @@ func (c *comparison) compare(root *path, before, after []byte) []Finding {
 
 	a, b := slot{was.Root(), whole}, slot{now.Root(), whole}
 	if !c.input {
-		innerA, wrappedA := was.Wrapped()
-		innerB, wrappedB := now.Wrapped()
+		innerA, wrappedA := unwrapped(was)
+		innerB, wrappedB := unwrapped(now)
 		if wrappedA && wrappedB {
-			a.Schema, b.Schema = innerA, innerB
+			a, b = innerA, innerB
 		} else if wrappedA != wrappedB {
 			c.report(root, structural, `%s a wrapped "result"`, isNow(wrappedB))
 		}
@@ -122,6 +130,15 @@ func (c *comparison) compare(root *path, before, after []byte) []Finding {
 		c.report(root, different, "schema changed too much to compare")
 	}
 	return c.findings
+}
+
+// unwrapped returns the real value of an output that only wraps it in a member "result".
+func unwrapped(output *schema.Document) (slot, bool) {
+	inner, ok := output.Wrapped()
+	if !ok {
+		return slot{}, false
+	}
+	return newSlot(inner, output.Root().Shape().Only().Members[0].Required), true
 }
 
 // later queues the comparison of two slots.

@@ -34,9 +34,6 @@ func memberOf(f *schema.Form, name string) (schema.Member, bool) {
 	return schema.Member{}, false
 }
 
-// AddedRequired is the [Finding.What] of a new input that every call must have.
-const AddedRequired = "added, required"
-
 func (c *comparison) reportAdded(at *path, isRequired bool, e effect) {
 	switch {
 	case !c.input:

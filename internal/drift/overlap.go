@@ -20,7 +20,8 @@ func (c *comparison) compareOverlaps(at *path, a, b side, pairs []formPair) {
 	for i, f := range a.forms {
 		oldIndex[f] = i
 	}
-	isExclusive := c.input && slices.ContainsFunc(b.nodes, func(n *schema.Node) bool { return n.Keywords["oneOf"] != nil })
+	hasOneOf := func(n *schema.Node) bool { return n.Keywords["oneOf"] != nil }
+	isExclusive := c.input && slices.ContainsFunc(b.nodes, hasOneOf)
 
 	for _, group := range groupByTag(b.forms) {
 		c.stepsLeft -= len(group) * len(group) / 4
@@ -33,14 +34,16 @@ func (c *comparison) compareOverlaps(at *path, a, b side, pairs []formPair) {
 				}
 				// Under oneOf, a value that fits two variants is not valid at all.
 				invalidates := isExclusive && oldTaker == nil
-				if (j < i && !invalidates) || !shareAValue(taker, old, overlapDepth) {
+				couldMatter := i < j || invalidates
+				if !couldMatter || !shareAValue(taker, old, overlapDepth) {
 					continue
 				}
 				tookThemBefore := oldTaker != nil && oldIndex[oldTaker] < oldIndex[old] &&
 					shareAValue(oldTaker, old, overlapDepth) && !gainsMemberOf(formPair{oldTaker, taker}, old)
 				if !tookThemBefore {
 					e := invisible | shifting | (narrower | unchecked).when(invalidates)
-					c.report(at, e, "some values of variant %s now fit variant %s", variantName(old), variantName(taker))
+					c.report(at, e, "some values of variant %s now fit variant %s",
+						variantName(old), variantName(taker))
 					return
 				}
 			}

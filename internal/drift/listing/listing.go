@@ -148,7 +148,8 @@ func taskSupport(t runtime.Tool) string {
 
 func compareTemplates(a, b runtime.ResourceTemplate) []drift.Finding {
 	findings := reworded(
-		text{"name", a.Name, b.Name}, text{"title", a.Title, b.Title}, text{"description", a.Description, b.Description})
+		text{"name", a.Name, b.Name}, text{"title", a.Title, b.Title},
+		text{"description", a.Description, b.Description})
 	if a.MIMEType == b.MIMEType {
 		return findings
 	}

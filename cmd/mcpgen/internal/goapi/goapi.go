@@ -140,7 +140,11 @@ var qualifiedName = regexp.MustCompile(`[\pL\pN_.]+`)
 
 // IsType reports whether name is one of the package's types.
 func (api API) IsType(name string) bool {
-	return api[name] != nil && (api[name].Kind == Defined || api[name].Kind == Alias)
+	export := api[name]
+	if export == nil {
+		return false
+	}
+	return export.Kind == Defined || export.Kind == Alias
 }
 
 // TypesIn lists the package's own types that the type of an export mentions, from left to right.

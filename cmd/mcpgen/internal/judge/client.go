@@ -1,6 +1,7 @@
 package judge
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -104,7 +105,8 @@ func (c *client) movesValues(f listing.Change) bool {
 	}
 	holder, place := c.placesOf(f)
 	if f.Class == drift.Additive { // a member was added
-		return slices.ContainsFunc(holder.Types, func(name string) bool { return c.decoded[name] && c.api[name].Extra != "" })
+		readsIntoExtra := func(name string) bool { return c.decoded[name] && c.api[name].Extra != "" }
+		return slices.ContainsFunc(holder.Types, readsIntoExtra)
 	}
 	// An input's union counts if a result shares its type.
 	return slices.ContainsFunc(place.Types, func(name string) bool {
@@ -112,6 +114,22 @@ func (c *client) movesValues(f listing.Change) bool {
 		hasVariants := len(fields) > 1 && !c.api[fields[0]].IsMember
 		return c.decoded[name] && hasVariants
 	})
+}
+
+var integerType = regexp.MustCompile(`\bu?int\d*\b`)
+
+// holdsIntegers reports whether the member at a finding's place has an integer type in Go, so that
+// the client never sent a fraction there.
+func (c *client) holdsIntegers(f listing.Change) bool {
+	if f.Members == nil {
+		return false
+	}
+	holder, _ := c.placesOf(f)
+	fields := slices.DeleteFunc(holder.Fields, func(name string) bool {
+		return c.api[name].Member != f.Members[len(f.Members)-1]
+	})
+	isOtherType := func(name string) bool { return !integerType.MatchString(c.api[name].Type) }
+	return len(fields) > 0 && !slices.ContainsFunc(fields, isOtherType)
 }
 
 // describe makes a change of each loss that no finding explains, at the place of its subject.
@@ -144,7 +162,8 @@ func (c *client) describe(losses []loss, found []listing.Change) []introspect.Ch
 // share, it prefers an entry that has changed.
 func (c *client) locate(found []listing.Change) map[string]introspect.Change {
 	var methods []codegen.Method
-	for _, f := range slices.CompactFunc(slices.Clone(found), func(a, b listing.Change) bool { return a.Name == b.Name }) {
+	sameEntry := func(a, b listing.Change) bool { return a.Kind == b.Kind && a.Name == b.Name }
+	for _, f := range slices.CompactFunc(slices.Clone(found), sameEntry) {
 		methods = append(methods, c.methodsOf[entry{f.Kind, f.Name}]...)
 	}
 	places, seen := map[string]introspect.Change{}, map[string]bool{}

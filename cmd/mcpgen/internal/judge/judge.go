@@ -67,7 +67,9 @@ func included(config codegen.Config, before, after *introspect.Catalog) (_, _ *i
 	for _, tool := range before.Tools {
 		inClient[tool.Name] = true
 	}
-	after.Tools = slices.DeleteFunc(after.Tools, func(t runtime.Tool) bool { return !inClient[t.Name] && !config.Keeps(t) })
+	after.Tools = slices.DeleteFunc(after.Tools, func(t runtime.Tool) bool {
+		return !inClient[t.Name] && !config.Keeps(t)
+	})
 	return before, after
 }
 
@@ -111,9 +113,14 @@ func weigh(found []listing.Change, was, is *client) []introspect.Change {
 
 	var changes []introspect.Change
 	for i, f := range found {
-		change := introspect.Change{Class: introspect.Class(f.Class), Kind: f.Kind, Name: f.Name, Path: f.Path, What: f.What}
-		if explained[i] != nil || was.movesValues(f) {
+		change := introspect.Change{Kind: f.Kind, Name: f.Name, Path: f.Path, What: f.What}
+		switch {
+		case explained[i] != nil, was.movesValues(f):
 			change.Class = introspect.Breaking
+		case f.What == drift.NumberToInteger && was.holdsIntegers(f):
+			change.Class = introspect.Additive
+		default:
+			change.Class = introspect.Class(f.Class)
 		}
 		speaksForItself := f.What == listing.Removed || f.What == drift.AddedRequired
 		if explained[i] != nil && !speaksForItself {

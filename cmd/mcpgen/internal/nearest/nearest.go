@@ -24,5 +24,8 @@ var separators = strings.NewReplacer("_", "", "-", "")
 // case and separators, or in one letter of four or more.
 func IsSlip(typed, name string) bool {
 	typed, name = separators.Replace(strings.ToLower(typed)), separators.Replace(strings.ToLower(name))
-	return typed == name || min(len(typed), len(name)) >= 4 && levenshtein.ComputeDistance(typed, name) == 1
+	if typed == name {
+		return true
+	}
+	return min(len(typed), len(name)) >= 4 && levenshtein.ComputeDistance(typed, name) == 1
 }

@@ -24,7 +24,8 @@ func (r *reader) acceptances(n *yaml.Node) []Acceptance {
 	var accepted []Acceptance
 	for _, item := range r.items(n) {
 		if resolved(item).Kind != yaml.ScalarNode || isNull(item) {
-			r.failf(item, `want a line of check's output in single quotes, such as 'tool "search": input.shelf: removed'`)
+			r.failf(item, `want a line of check's output in single quotes, `+
+				`such as 'tool "search": input.shelf: removed'`)
 			continue
 		}
 		line := leadingClass.ReplaceAllString(singleSpaced(r.text(item)), "")

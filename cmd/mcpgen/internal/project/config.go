@@ -30,9 +30,11 @@ type Config struct {
 func parseConfig(path string, text []byte) (Config, error) {
 	var document yaml.Node
 	decoder := yaml.NewDecoder(bytes.NewReader(text))
-	if err := decoder.Decode(&document); errors.Is(err, io.EOF) {
+	err := decoder.Decode(&document)
+	if errors.Is(err, io.EOF) {
 		return Config{}, nil
-	} else if err != nil {
+	}
+	if err != nil {
 		return Config{}, syntaxError(path, err)
 	}
 	r := &reader{path: path}

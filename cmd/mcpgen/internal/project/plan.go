@@ -27,12 +27,7 @@ type Plan struct {
 
 // Commit makes the changes, or on failure leaves the folder as it was. The plan must have been made
 // in the same [Folder.InTurn].
-func (p *Plan) Commit() error {
-	if err := os.MkdirAll(p.dir, 0o777); err != nil {
-		return unwritable(p.dir, err)
-	}
-	return commit(p.dir, p.Changes)
-}
+func (p *Plan) Commit() error { return commit(p.dir, p.Changes) }
 
 // Plan generates the package for a catalogue that is to replace the saved one, or for the saved one
 // if catalog is nil. It writes nothing, and fails if a file that mcpgen did not write is in the way.
@@ -101,15 +96,17 @@ func (f *Folder) changes(files []codegen.File, sources sources) ([]Change, error
 	wanted := map[string]bool{}
 	for _, file := range files {
 		wanted[file.Name] = true
+		isUsersSource := strings.HasSuffix(file.Name, ".go") && !sources.generated[file.Name]
 		info, err := os.Lstat(f.Path(file.Name))
 		switch {
 		case errors.Is(err, fs.ErrNotExist):
 		case err != nil:
 			return nil, unwritable(f.Dir, err)
-		case !info.Mode().IsRegular(), strings.HasSuffix(file.Name, ".go") && !sources.generated[file.Name]:
+		case !info.Mode().IsRegular(), isUsersSource:
 			return nil, f.inTheWay(file.Name)
 		}
-		if old, _ := f.read(file.Name); !bytes.Equal(old, file.Content) { // what cannot be read is replaced
+		old, _ := f.read(file.Name) // a file that is not text is replaced
+		if !bytes.Equal(old, file.Content) {
 			changes = append(changes, Change{Name: file.Name, Data: file.Content})
 		}
 	}

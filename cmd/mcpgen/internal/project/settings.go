@@ -46,9 +46,11 @@ func (f *Folder) settings(sources sources) (codegen.Config, codegen.Flags, error
 	case config.Package == "":
 		return config, flags, fmt.Errorf("the name of %s makes no Go package name; choose one with --package", f.Dir)
 	case !isPackageName(config.Package):
-		return config, flags, fmt.Errorf("%s: %q is not a Go package name; use letters and digits, as in client", setting, config.Package)
+		return config, flags, fmt.Errorf("%s: %q is not a Go package name; use letters and digits, as in client",
+			setting, config.Package)
 	case sources.userPackage != "" && sources.userPackage != config.Package:
-		return config, flags, fmt.Errorf("%s is in package %s, and the client in package %s; make them agree (%s), or give -o another folder",
+		return config, flags, fmt.Errorf("%s is in package %s, and the client in package %s; "+
+			"make them agree (%s), or give -o another folder",
 			f.Path(sources.userFile), sources.userPackage, config.Package, setting)
 	}
 	return config, flags, nil
@@ -89,8 +91,8 @@ var notInFolderName = regexp.MustCompile(`[^a-z0-9]+`)
 // "Brave Search". It is also a Go package name, and valid in an import path.
 func FolderName(server string) string {
 	name := notInFolderName.ReplaceAllString(strings.ToLower(server), "")
-	isReserved := slices.Contains([]string{"main", "internal", "vendor", "testdata"}, name) || majorVersion.MatchString(name)
-	if isReserved || !isPackageName(name) || module.CheckImportPath(name) != nil {
+	isReserved := slices.Contains([]string{"main", "internal", "vendor", "testdata"}, name)
+	if isReserved || majorVersion.MatchString(name) || !isPackageName(name) || module.CheckImportPath(name) != nil {
 		return "mcp" + name
 	}
 	return name

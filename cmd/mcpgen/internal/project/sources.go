@@ -41,7 +41,10 @@ func (f *Folder) readSources() (sources, error) {
 		// Under any other name, a marked file is someone's copy.
 		if marked && entry.Type().IsRegular() && codegen.IsFileName(name) {
 			s.generated[name] = true
-		} else if built, _ := build.Default.MatchFile(f.Dir, name); built && text != nil && !strings.HasSuffix(name, "_test.go") {
+			continue
+		}
+		isBuilt, _ := build.Default.MatchFile(f.Dir, name)
+		if isBuilt && text != nil && !strings.HasSuffix(name, "_test.go") {
 			s.addUserFile(name, text)
 		}
 	}
@@ -49,7 +52,8 @@ func (f *Folder) readSources() (sources, error) {
 }
 
 func (s *sources) addUserFile(name string, text []byte) {
-	file, _ := parser.ParseFile(token.NewFileSet(), name, text, parser.SkipObjectResolution) // a broken file still has a start
+	// A file that does not parse still has a start.
+	file, _ := parser.ParseFile(token.NewFileSet(), name, text, parser.SkipObjectResolution)
 	if file.Name.Name != "" {
 		s.userPackage, s.userFile = file.Name.Name, name
 	}
