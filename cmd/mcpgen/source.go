@@ -51,7 +51,7 @@ func newSource(con *console, cmd *cobra.Command, operands ...string) *source {
 	f, t := pflag.NewFlagSet("", pflag.ContinueOnError), &s.typed
 	f.SortFlags, s.flags.SortFlags = false, false
 	f.StringVar(&t.URL, "url", "", "the server's `URL`; ${NAME} is expanded")
-	f.StringVar(&t.MCPConfig, "mcp-config", "", "take the server from this `FILE` of Claude, Cursor or VS Code")
+	f.StringVar(&t.MCPConfig, "mcp-config", "", "take the server from an editor's `FILE`, such as .mcp.json")
 	f.StringVar(&t.Name, "server", "", "the server's `NAME` in --mcp-config, if that has several")
 	f.StringVar(&t.Transport, "transport", "",
 		"`KIND` of transport: "+strings.Join(transportNames, ", ")+" (default: detect)")

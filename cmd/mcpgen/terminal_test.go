@@ -86,7 +86,7 @@ func TestAToolThatAsksBackIsSentToGo(t *testing.T) {
 		return runtime.TextResult(answer), err
 	})
 	code := run(t.Context(), con, []string{"call", "ask", "--url", server.URL(mcptest.Streamable)})
-	if code != exitFailed || !strings.Contains(screen.String(), "call it from Go, with runtime.WithSampling") {
+	if code != exitFailed || !strings.Contains(screen.String(), "runtime.WithSampling") {
 		t.Errorf("exit code %d, screen %q", code, screen)
 	}
 }

@@ -37,12 +37,13 @@ func (r *reader) acceptances(n *yaml.Node) []Acceptance {
 
 // Matches reports whether the acceptance is the change's line, whole or up to a colon or semicolon.
 // So `tool "search": input.shelf` matches every change to that member, and none to input.shelf_id.
+// A kind alone, such as resource, matches every change of that kind.
 func (a Acceptance) Matches(change introspect.Change) bool {
 	rest, ok := strings.CutPrefix(singleSpaced(change.Description()), a.Text)
 	if !ok {
 		return false
 	}
-	return rest == "" || strings.HasPrefix(rest, ": ") || strings.HasPrefix(rest, "; ")
+	return rest == "" || a.Text == change.Kind || strings.HasPrefix(rest, ": ") || strings.HasPrefix(rest, "; ")
 }
 
 // ConcernsLearned reports whether an acceptance is about a learned output, which only a check that
