@@ -46,20 +46,21 @@ func ListerOf(c Caller) ToolLister {
 }
 
 // findCaller returns the outermost of c and the Callers beneath it that is a T.
-func findCaller[T any](c Caller) (found T, ok bool) {
-	if found, ok = c.(T); ok {
+func findCaller[T any](c Caller) (T, bool) {
+	if found, ok := c.(T); ok {
 		return found, true
 	}
 	switch c := c.(type) {
 	case layer:
-		if found, ok = findCaller[T](c.Caller); ok {
+		if found, ok := findCaller[T](c.Caller); ok {
 			return found, true
 		}
 		return findCaller[T](c.base)
 	case interface{ Unwrap() Caller }:
 		return findCaller[T](c.Unwrap())
 	}
-	return found, false
+	var none T
+	return none, false
 }
 
 // FindTool returns the definition of one of c's tools, or [ErrUnknownTool]. It reads the whole

@@ -81,8 +81,8 @@ func newContent(kind ContentType, members wire.Object) Content {
 // contentFrom fails on a block whose data its methods would pass over.
 func contentFrom(members wire.Object) (Content, error) {
 	kind, text := members.Get("type"), members.Get("text")
-	// Comparing the JSON spares nearly every call an allocation. Some servers leave out the type of a text.
-	isText := string(kind) == `"text"` || !kind.Present() && text.Present()
+	isUntypedText := !kind.Present() && text.Present()
+	isText := string(kind) == `"text"` || isUntypedText // comparing the JSON spares nearly every call an allocation
 	switch {
 	case isText && text.Present() && text.Kind() != '"':
 		return Content{}, errors.New(`the "text" of a block is not a string`)

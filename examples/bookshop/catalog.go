@@ -90,7 +90,10 @@ func newServer() *mcptest.Server {
 	}, shop.card)
 	server.AddPrompt(runtime.Prompt{
 		Name: "review", Description: "Asks for a review of a book.",
-		Arguments: []runtime.PromptArgument{{Name: "id", Required: true}, {Name: "tone", Description: "Such as warm or dry."}},
+		Arguments: []runtime.PromptArgument{
+			{Name: "id", Required: true},
+			{Name: "tone", Description: "Such as warm or dry."},
+		},
 	}, shop.review)
 	return server
 }

@@ -69,7 +69,8 @@ func (s *shop) search(_ context.Context, req *mcptest.Request) (*runtime.ToolRes
 	}
 	found := slices.DeleteFunc(s.shelf(), func(b book) bool {
 		matches := strings.Contains(strings.ToLower(b.Title+" "+b.Author), strings.ToLower(args.Query))
-		return !matches || args.Genre != "" && args.Genre != b.Genre
+		inGenre := args.Genre == "" || args.Genre == b.Genre
+		return !matches || !inGenre
 	})
 	return runtime.JSONResult(page{Items: found[:min(uint(len(found)), cmp.Or(args.Limit, 10))]})
 }
@@ -89,7 +90,7 @@ func (s *shop) order(_ context.Context, req *mcptest.Request) (*runtime.ToolResu
 	}
 	i, unknown := s.find(req.Arg("id"))
 	if unknown != nil {
-		return runtime.ErrorResult("The publisher does not know that book."), nil //nolint:nilerr // A tool's failure is a result.
+		return runtime.ErrorResult("The publisher does not know that book."), nil
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
@@ -120,5 +121,6 @@ func (s *shop) review(_ context.Context, req *mcptest.Request) (*runtime.PromptR
 		return nil, err
 	}
 	text := fmt.Sprintf("Write a %s review of %s.", cmp.Or(req.Arg("tone"), "fair"), s.shelf()[i].Title)
-	return &runtime.PromptResult{Messages: []runtime.PromptMessage{{Role: runtime.RoleUser, Content: runtime.TextContent(text)}}}, nil
+	message := runtime.PromptMessage{Role: runtime.RoleUser, Content: runtime.TextContent(text)}
+	return &runtime.PromptResult{Messages: []runtime.PromptMessage{message}}, nil
 }

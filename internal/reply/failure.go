@@ -13,8 +13,9 @@ import (
 // type lacks, so such a result would read as an empty success. The checks here turn it away.
 
 // announcesFailure matches the first line of prose such as "Error: …" or "Request failed with 404:".
-var announcesFailure = regexp.MustCompile(`(?i)^\W*(?:error|exception|failure|traceback)\b` +
-	`|^.*(?:\berror *[:(]|\w(?:Error|Exception):|\bfailed *(?:[:.(]|to\b|with\b)|\b(?:could not|unable to)\b)`)
+var announcesFailure = regexp.MustCompile(`(?i)` +
+	`^\W*(?:error|exception|failure|traceback|failed to|could not|unable to)\b|` +
+	`^.{0,60}(?:(?:error|exception) *[:(]|\bfailed *(?:[:.(]|with\b))`)
 
 // checkProse refuses JSON that only gives the details of a failure which the prose announces.
 func (rd *reader) checkProse(found finding) error {
@@ -52,20 +53,21 @@ func (rd *reader) checkFailure(value []byte) error {
 func reportsFailure(object []byte, shape *shape, sampling bool) bool {
 	// A pass over every member would slow large results, which report a failure by that word or not at all.
 	const small = 512
-	if object[0] != '{' || len(object) > small && !bytes.Contains(object, []byte("rror")) {
+	mayReport := len(object) <= small || bytes.Contains(object, []byte("rror"))
+	if object[0] != '{' || !mayReport {
 		return false
 	}
 	for name, value := range members(object) {
 		if !isFailureMark(name, value) {
 			continue
 		}
-		isCount := value[0] >= '0' && value[0] <= '9'
 		switch shape.placeFor(string(name)) {
 		case noPlace:
 			return true
 		case anyKey:
 			// In a map, {"error": 3, "warning": 5} or {"ok": false} is data.
-			if sampling || !isCount && value[0] != 'f' {
+			isData := value[0] == 'f' || (value[0] >= '0' && value[0] <= '9')
+			if sampling || !isData {
 				return true
 			}
 		}
@@ -154,7 +156,8 @@ func (rd *reader) checkItem(item []byte, isOnly bool) error {
 	if rd.shape.kind != list || !rd.shape.item().isForeign(item) {
 		return nil
 	}
-	if isOnly && !isEmptyValue(item) || reportsFailure(item, rd.shape.item(), false) {
+	standsForTheCall := isOnly && !isEmptyValue(item)
+	if standsForTheCall || reportsFailure(item, rd.shape.item(), false) {
 		return foreignError(item)
 	}
 	return nil

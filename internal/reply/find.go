@@ -78,7 +78,7 @@ func (r Reply) find(blocks []Block) (finding, error) {
 	}
 	switch {
 	case search.texts != nil && search.resources != nil && !slices.EqualFunc(search.texts, search.resources, bytes.Equal):
-		return finding{}, &Error{Kind: Unreadable, Reason: "both its text and an embedded resource hold JSON, and they differ"}
+		return finding{}, &Error{Kind: Unreadable, Reason: "its text and its embedded resource hold different JSON"}
 	case search.texts != nil:
 		return finding{values: search.texts, inText: true, prose: search.prose, stray: search.stray}, nil
 	case search.resourceFault != nil:

@@ -106,7 +106,8 @@ func (s *shape) addFields(t reflect.Type, decodesItself bool) {
 		switch {
 		case !field.IsExported():
 		case tag == "-":
-			s.hasExtra = s.hasExtra || decodesItself && field.Type.Kind() == reflect.Map
+			isExtra := decodesItself && field.Type.Kind() == reflect.Map
+			s.hasExtra = s.hasExtra || isExtra
 		default:
 			s.names[strings.ToLower(cmp.Or(name, field.Name))] = true
 			s.needsMembers = s.needsMembers || !strings.Contains(options, "omit")

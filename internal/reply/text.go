@@ -128,7 +128,8 @@ func (r *run) amid(before, after []byte) (finding, error) {
 	case len(after) > 0:
 		return finding{}, textFollows(after)
 	case closer != nil:
-		return finding{}, &Error{Kind: Unreadable, Reason: "the fence or tag around its JSON is not closed, so it may be cut short"}
+		reason := "the fence or tag around its JSON is not closed, so it may be cut short"
+		return finding{}, &Error{Kind: Unreadable, Reason: reason}
 	case hasDebris(before):
 		found.stray = &stray{what: debris, text: before}
 	case !endsLikeLabel(before):

@@ -210,7 +210,8 @@ func (r *recorder) GetPrompt(
 // Tools reads the whole listing at once, since replay may read further than this caller does.
 func (r *recorder) Tools(ctx context.Context) iter.Seq2[runtime.Tool, error] {
 	return listing(func() (tools []runtime.Tool, err error) {
-		r.record(ctx, recording.Call{List: recording.ToolListing}, nil, func(ctx context.Context, _ *recording.Call) (any, error) {
+		call := recording.Call{List: recording.ToolListing}
+		r.record(ctx, call, nil, func(ctx context.Context, _ *recording.Call) (any, error) {
 			tools, err = listAll(ctx, r.live)
 			return tools, err
 		})

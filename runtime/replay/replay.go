@@ -56,7 +56,9 @@ func Open(t testing.TB, path string, connect func(context.Context) (runtime.Call
 // A player is the Caller that replays.
 type player struct{ *deck }
 
-func (p player) CallTool(ctx context.Context, name string, args any, opts ...runtime.CallOption) (*runtime.ToolResult, error) {
+func (p player) CallTool(
+	ctx context.Context, name string, args any, opts ...runtime.CallOption,
+) (*runtime.ToolResult, error) {
 	call, err := p.answer(ctx, recording.Call{Tool: name}, args, opts)
 	if err != nil {
 		return nil, err
@@ -71,7 +73,9 @@ func (p player) CallTool(ctx context.Context, name string, args any, opts ...run
 	return res, err
 }
 
-func (p player) ReadResource(ctx context.Context, uri string, opts ...runtime.CallOption) (*runtime.ResourceResult, error) {
+func (p player) ReadResource(
+	ctx context.Context, uri string, opts ...runtime.CallOption,
+) (*runtime.ResourceResult, error) {
 	call, err := p.answer(ctx, recording.Call{Resource: uri}, nil, opts)
 	if err != nil {
 		return nil, err
@@ -119,7 +123,9 @@ func listing(fetch func() ([]runtime.Tool, error)) iter.Seq2[runtime.Tool, error
 }
 
 // answer returns the recorded call that matches one being made.
-func (p player) answer(ctx context.Context, call recording.Call, args any, opts []runtime.CallOption) (recording.Call, error) {
+func (p player) answer(
+	ctx context.Context, call recording.Call, args any, opts []runtime.CallOption,
+) (recording.Call, error) {
 	if _, err := runtime.ReadCallOptions(opts...); err != nil {
 		return call, err
 	}

@@ -13,7 +13,9 @@ import (
 )
 
 // CallPrompt is the body of each generated prompt method.
-func CallPrompt(ctx context.Context, c runtime.Caller, name string, params any, opts ...runtime.CallOption) (*runtime.PromptResult, error) {
+func CallPrompt(
+	ctx context.Context, c runtime.Caller, name string, params any, opts ...runtime.CallOption,
+) (*runtime.PromptResult, error) {
 	values, err := argumentValues(params)
 	if err != nil {
 		return nil, fmt.Errorf("prompt %q: %w", name, err)
@@ -23,7 +25,9 @@ func CallPrompt(ctx context.Context, c runtime.Caller, name string, params any, 
 
 // ReadTemplate is the body of each generated resource template method. It
 // expands the template as RFC 6570 says, and reads that resource.
-func ReadTemplate(ctx context.Context, c runtime.Caller, template string, params any, opts ...runtime.CallOption) (*runtime.ResourceResult, error) {
+func ReadTemplate(
+	ctx context.Context, c runtime.Caller, template string, params any, opts ...runtime.CallOption,
+) (*runtime.ResourceResult, error) {
 	parsed, err := uritemplate.Parse(template)
 	var values map[string][]string
 	if err == nil {
@@ -32,7 +36,8 @@ func ReadTemplate(ctx context.Context, c runtime.Caller, template string, params
 	if err != nil {
 		return nil, fmt.Errorf("resource template %q: %w", template, err)
 	}
-	return c.ReadResource(context.WithValue(ctx, expansionKey{}, expansion{template, params}), parsed.Expand(values), opts...)
+	ctx = context.WithValue(ctx, expansionKey{}, expansion{template, params})
+	return c.ReadResource(ctx, parsed.Expand(values), opts...)
 }
 
 // An expansion tells a fake where a URI came from, which the URI alone cannot.
@@ -46,7 +51,9 @@ type (
 
 // CompleteArgument is the body of each generated completion method. The
 // arguments that params sets become the request's Context.
-func CompleteArgument(ctx context.Context, c runtime.Caller, req runtime.CompleteRequest, params any, opts ...runtime.CallOption) (*runtime.Completion, error) {
+func CompleteArgument(
+	ctx context.Context, c runtime.Caller, req runtime.CompleteRequest, params any, opts ...runtime.CallOption,
+) (*runtime.Completion, error) {
 	session := runtime.SessionOf(c)
 	if session == nil {
 		return nil, errors.New("completion needs a client with a session, and this one has none")

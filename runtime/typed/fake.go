@@ -25,18 +25,20 @@ type stubID struct{ kind, name string }
 
 // ToolStub answers a tool with the function in a field of a generated Fake.
 // Arguments and results pass through JSON, as they would to and from a server.
-func ToolStub[A, R any](name, field string, f *func(context.Context, A) (*R, error), output func(*R) codec.Output) Stub {
+func ToolStub[A, R any](
+	name, field string, f *func(context.Context, A) (*R, error), output func(*R) codec.Output,
+) Stub {
 	stub := Stub{id: stubID{"tool", name}, field: field, isSet: func() bool { return *f != nil }}
 	stub.callTool = func(ctx context.Context, args any) (*runtime.ToolResult, error) {
-		typed, err := withParams(ctx, args, *f)
+		result, err := withParams(ctx, args, *f)
 		if err != nil {
 			return nil, err
 		}
 		var out *codec.Output
 		if output != nil {
-			out = new(output(typed))
+			out = new(output(result))
 		}
-		return served(name, *embedded(typed), out)
+		return served(name, *embedded(result), out)
 	}
 	return stub
 }
@@ -46,14 +48,19 @@ func served(tool string, res runtime.ToolResult, output *codec.Output) (*runtime
 	if res.IsError {
 		return nil, &runtime.ToolError{Tool: tool, Result: &res}
 	}
-	// A result made of text or JSON alone is decoded like a server's.
-	if output == nil || output.IsZero() && (res.Content != nil || res.Structured != nil) {
+	if output == nil {
 		return &res, nil
 	}
-	var err error
-	if res.Structured, err = output.Encode(); err != nil {
+	// A result made of text or JSON alone is decoded like a server's.
+	hasReply := res.Content != nil || res.Structured != nil
+	if hasReply && output.IsZero() {
+		return &res, nil
+	}
+	structured, err := output.Encode()
+	if err != nil {
 		return nil, fmt.Errorf("the fake's output for tool %q: %w", tool, err)
 	}
+	res.Structured = structured
 	if res.Content == nil {
 		res.Content = []runtime.Content{runtime.TextContent(string(res.Structured))}
 	}
@@ -79,7 +86,9 @@ func TemplateStub[A any](template, field string, f *func(context.Context, A) (*r
 // PromptStub answers a prompt with the function in a field of a generated Fake.
 func PromptStub[A any](name, field string, f *func(context.Context, A) (*runtime.PromptResult, error)) Stub {
 	stub := Stub{id: stubID{"prompt", name}, field: field, isSet: func() bool { return *f != nil }}
-	stub.getPrompt = func(ctx context.Context, args any) (*runtime.PromptResult, error) { return withParams(ctx, args, *f) }
+	stub.getPrompt = func(ctx context.Context, args any) (*runtime.PromptResult, error) {
+		return withParams(ctx, args, *f)
+	}
 	return stub
 }
 
@@ -100,9 +109,9 @@ func orEmpty[R any](res *R, err error) (*R, error) {
 
 // WrapResult returns a generated result that holds res, for a fake to return.
 func WrapResult[R Result](res *runtime.ToolResult) *R {
-	typed := new(R)
-	*embedded(typed) = *res
-	return typed
+	result := new(R)
+	*embedded(result) = *res
+	return result
 }
 
 // NewFake returns the Caller behind a generated Fake.
@@ -127,7 +136,9 @@ func (f fake) find(ctx context.Context, id stubID) (Stub, error) {
 	return stub, ctx.Err()
 }
 
-func (f fake) CallTool(ctx context.Context, name string, args any, _ ...runtime.CallOption) (*runtime.ToolResult, error) {
+func (f fake) CallTool(
+	ctx context.Context, name string, args any, _ ...runtime.CallOption,
+) (*runtime.ToolResult, error) {
 	stub, err := f.find(ctx, stubID{"tool", name})
 	if err != nil {
 		return nil, err
@@ -140,7 +151,8 @@ func (f fake) ReadResource(ctx context.Context, uri string, _ ...runtime.CallOpt
 	from, expanded := ctx.Value(expansionKey{}).(expansion)
 	if expanded {
 		// The stub may read other resources with its context.
-		id, ctx = stubID{"resource template", from.template}, context.WithValue(ctx, expansionKey{}, nil)
+		ctx = context.WithValue(ctx, expansionKey{}, nil)
+		id = stubID{"resource template", from.template}
 	}
 	stub, err := f.find(ctx, id)
 	if err != nil {
@@ -149,7 +161,9 @@ func (f fake) ReadResource(ctx context.Context, uri string, _ ...runtime.CallOpt
 	return stub.readResource(ctx, from.params)
 }
 
-func (f fake) GetPrompt(ctx context.Context, name string, args map[string]string, _ ...runtime.CallOption) (*runtime.PromptResult, error) {
+func (f fake) GetPrompt(
+	ctx context.Context, name string, args map[string]string, _ ...runtime.CallOption,
+) (*runtime.PromptResult, error) {
 	stub, err := f.find(ctx, stubID{"prompt", name})
 	if err != nil {
 		return nil, err

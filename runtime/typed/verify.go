@@ -46,7 +46,9 @@ func harmfulChanges(was runtime.Tool, listed []runtime.Tool) []string {
 	changes := []string{fmt.Sprintf("tool %q: not listed", was.Name)}
 	for _, is := range listed {
 		changes = nil
-		for _, f := range slices.Concat(drift.Input(was.InputSchema, is.InputSchema), drift.Output(was.OutputSchema, is.OutputSchema)) {
+		inInput := drift.Input(was.InputSchema, is.InputSchema)
+		inOutput := drift.Output(was.OutputSchema, is.OutputSchema)
+		for _, f := range slices.Concat(inInput, inOutput) {
 			if f.Harmful {
 				changes = append(changes, fmt.Sprintf("tool %q: %s: %s", was.Name, f.Path, f.What))
 			}
