@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"net/http"
 	"os/exec"
-	"regexp"
 	"strings"
 
 	"github.com/mcpgen/mcpgen/cmd/mcpgen/internal/project"
@@ -57,14 +56,9 @@ func inspectHint(err error) string {
 
 const inspectLists = `"mcpgen inspect" lists what there is`
 
-var (
-	timeoutOption = regexp.MustCompile(`\((runtime\.)?With(Connect)?Timeout\)`)
-)
-
 // inFlagTerms returns an error's message with the library's options named as flags.
 func inFlagTerms(err error) string {
-	message := timeoutOption.ReplaceAllString(remedy.ForCommandLine(err), "(--timeout)")
-	message = strings.ReplaceAll(message, "connect with runtime.With", "the command line has none, so call it from Go, with runtime.With")
+	message := remedy.ForCommandLine(err)
 	if errors.Is(err, oauth.ErrLoginRequired) {
 		message += credentialsAdvice
 	}

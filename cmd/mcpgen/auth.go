@@ -21,8 +21,6 @@ There is no terminal here to log in from. Log in from one, or give the command t
   a token:             -H 'Authorization: Bearer ${TOKEN}'
   client credentials:  --oauth-issuer URL --oauth-client-id ID --oauth-client-secret '${SECRET}'`
 
-type authFlags struct{}
-
 // addOAuthFlags adds the SOURCE flags that say how to log in.
 func addOAuthFlags(f *pflag.FlagSet, a *project.OAuth) {
 	text := func(value *string, name, usage string) { f.StringVar(value, name, "", usage) }
