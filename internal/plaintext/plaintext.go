@@ -32,7 +32,8 @@ func Line(s string) string {
 func Excerpt(s string, limit int) string {
 	s = strings.TrimSpace(s)
 	for i := range s {
-		if limit--; limit < 0 {
+		limit--
+		if limit < 0 {
 			return Line(s[:i]) + "…"
 		}
 	}

@@ -6,19 +6,18 @@ import (
 )
 
 type (
-	setsKey     struct{}
+	setKey      struct{}
 	observerKey struct{}
 )
 
-// Collect returns a context whose requests add to sets the tokens that they obtain on their way.
-func Collect(ctx context.Context, sets ...*Set) context.Context {
-	return context.WithValue(ctx, setsKey{}, sets)
+// Collect returns a context whose requests add to set the tokens that they obtain on their way.
+func Collect(ctx context.Context, set *Set) context.Context {
+	return context.WithValue(ctx, setKey{}, set)
 }
 
-// Disclose adds a token to the sets that [Collect] put in ctx, if any.
+// Disclose adds a token to the set that [Collect] put in ctx, if any.
 func Disclose(ctx context.Context, token string) {
-	sets, _ := ctx.Value(setsKey{}).([]*Set)
-	for _, set := range sets {
+	if set, ok := ctx.Value(setKey{}).(*Set); ok {
 		set.AddRotating(token)
 	}
 }

@@ -34,8 +34,9 @@ func maskEvident(text string, found []Secret) string {
 	found = slices.DeleteFunc(found, func(s Secret) bool {
 		// "Invalid token: expired" and "password: required" are prose.
 		inProse := strings.HasSuffix(s.lead, " ")
-		isWord := plainWord.MatchString(strings.TrimRight(s.Value, ".!)")) && (inProse || !s.isPassword())
-		return s.Level < Evident || isWord
+		isWord := plainWord.MatchString(strings.TrimRight(s.Value, ".!)"))
+		mayBeWord := inProse || !s.isPassword()
+		return s.Level < Evident || (isWord && mayBeWord)
 	})
 	return Replace(text, found, func(Secret) string { return Mask })
 }

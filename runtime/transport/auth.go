@@ -17,7 +17,9 @@ type Authorizer interface {
 	//
 	// It is called for each hop of a redirect. The server is the address that the user gave,
 	// with the scheme http or https and no user part; req.URL is always on its origin.
-	Authorize(server *url.URL, req *http.Request, send func(*http.Request) (*http.Response, error)) (*http.Response, error)
+	Authorize(
+		server *url.URL, req *http.Request, send func(*http.Request) (*http.Response, error),
+	) (*http.Response, error)
 }
 
 // AwaitUser stops the session's own timeouts until resume is called, so that a person has
