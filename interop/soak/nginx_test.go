@@ -60,7 +60,7 @@ func TestBehindNginx(t *testing.T) {
 				return argv
 			})
 
-			soak(t, runtime.StreamableHTTP("http://"+proxy.Addr+"/mcp"), ledger, func(round int) (string, error) {
+			soak(t, connect(t, runtime.StreamableHTTP("http://"+proxy.Addr+"/mcp")), ledger, func(round int) (string, error) {
 				if round == rounds/2 {
 					return "", first.restart()
 				}

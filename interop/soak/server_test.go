@@ -65,6 +65,7 @@ func serve(version, ledgerPath, addr string) error {
 	if addr == "" {
 		return server.ServeStdio()
 	}
+	server.Middleware = controlled(server)
 	if err := server.Listen(addr); err != nil {
 		return err
 	}

@@ -1,5 +1,5 @@
 // Package soak_test keeps many callers busy on one session while the server is
-// killed and the link cut, and then audits every call against the server's ledger.
+// killed and the network fails, and then audits every call against the server's ledger.
 //
 // It is brief by default; -soak makes it the full run.
 package soak_test
@@ -44,25 +44,28 @@ func TestStdio(t *testing.T) {
 	for _, version := range []string{handshake, stateless} {
 		t.Run(version, func(t *testing.T) {
 			ledger := filepath.Join(t.TempDir(), "ledger")
-			soak(t, runtime.Stdio(serverCommand(t, version, ledger, "")), ledger, func(int) (string, error) { return faultKill, nil })
+			session := connect(t, runtime.Stdio(serverCommand(t, version, ledger, "")))
+			soak(t, session, ledger, func(int) (string, error) { return faultKill, nil })
 		})
 	}
 }
 
+var endpoints = []struct{ name, url, version string }{
+	{"websocket", "ws://%s/ws", handshake},
+	{"websocket", "ws://%s/ws", stateless},
+	{"sse", "http://%s/sse", handshake},
+	{"streamable", "http://%s/mcp", handshake},
+	{"streamable", "http://%s/mcp", stateless},
+	{"streamable-json", "http://%s/json", handshake},
+	{"streamable-json", "http://%s/json", stateless},
+}
+
 func TestNetwork(t *testing.T) {
-	for _, c := range []struct{ name, url, version string }{
-		{"websocket", "ws://%s/ws", handshake},
-		{"websocket", "ws://%s/ws", stateless},
-		{"sse", "http://%s/sse", handshake},
-		{"streamable", "http://%s/mcp", handshake},
-		{"streamable", "http://%s/mcp", stateless},
-		{"streamable-json", "http://%s/json", handshake},
-		{"streamable-json", "http://%s/json", stateless},
-	} {
+	for _, c := range endpoints {
 		t.Run(c.name+"/"+c.version, func(t *testing.T) {
 			ledger := filepath.Join(t.TempDir(), "ledger")
 			server := startReplica(t, c.version, ledger)
-			soak(t, runtime.URL(fmt.Sprintf(c.url, server.Addr)), ledger, func(round int) (string, error) {
+			soak(t, connect(t, runtime.URL(fmt.Sprintf(c.url, server.Addr))), ledger, func(round int) (string, error) {
 				if round%2 == 0 {
 					return faultCut, nil
 				}
@@ -70,6 +73,13 @@ func TestNetwork(t *testing.T) {
 			})
 		})
 	}
+}
+
+func connect(t *testing.T, transport runtime.Transport, opts ...runtime.Option) *runtime.Session {
+	session, err := runtime.Connect(t.Context(), transport, opts...)
+	referee.Check(t, err)
+	t.Cleanup(func() { _ = session.Close() })
+	return session
 }
 
 // An outcome is what the client told the caller about a call.
@@ -89,6 +99,9 @@ type run struct {
 	servers  sync.Map
 
 	striking sync.Mutex
+	// begun holds, for each round, a channel that is closed when the last round's fault is over.
+	// The round's calls wait for it, so that every fault strikes under load.
+	begun [rounds]chan struct{}
 	// calling is shared by the calls, and guards heap.
 	calling sync.RWMutex
 	heap    []uint64
@@ -96,29 +109,35 @@ type run struct {
 
 // soak makes the calls. At the start of each round but the first, strike may
 // break something, or name a fault for the server to suffer in the next call.
-func soak(t *testing.T, transport runtime.Transport, ledger string, strike func(round int) (fault string, err error)) {
+func soak(t *testing.T, session *runtime.Session, ledger string, strike func(round int) (fault string, err error)) {
 	calls := 6000
 	if *full {
 		calls = 200_000
 	}
-	session, err := runtime.Connect(t.Context(), transport)
-	referee.Check(t, err)
-	defer session.Close()
 	r := &run{t: t, session: session, outcomes: make([]outcome, calls+1)}
+
+	for round := range r.begun {
+		r.begun[round] = make(chan struct{})
+	}
+	close(r.begun[0])
 
 	began := time.Now()
 	var next atomic.Int64
 	var working sync.WaitGroup
 	for range callers {
 		working.Go(func() {
-			for number := int(next.Add(1)) - 1; number < calls && !t.Failed(); number = int(next.Add(1)) - 1 {
+			for number := int(next.Add(1)) - 1; number < calls; number = int(next.Add(1)) - 1 {
 				var fault string
-				if length := calls / rounds; number > 0 && number%length == 0 {
+				length := calls / rounds
+				if number > 0 && number%length == 0 {
 					fault = r.beginRound(number/length, strike)
 				} else if number%length == length/2 {
 					r.measureHeap()
 				}
-				_ = r.call(number, fault) // the audit judges it
+				<-r.begun[number/length]
+				if !t.Failed() {
+					_ = r.call(number, fault) // the audit judges it
+				}
 			}
 		})
 	}
@@ -155,6 +174,10 @@ func soak(t *testing.T, transport runtime.Transport, ledger string, strike func(
 func (r *run) beginRound(round int, strike func(int) (string, error)) (fault string) {
 	r.striking.Lock()
 	defer r.striking.Unlock()
+	close(r.begun[round])
+	if r.t.Failed() {
+		return ""
+	}
 	fault, err := strike(round)
 	if err != nil {
 		r.t.Error(err)
