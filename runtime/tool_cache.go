@@ -36,10 +36,14 @@ type ToolListing struct {
 	// generation is the cache's when the listing began.
 	generation     int64
 	ended, expires time.Time
+	// noTTL says that "ttlMs" was 0, as it is unless a server's author has chosen a value.
+	noTTL bool
 	// public and private say what "cacheScope" was on every page, and on any.
 	public, private bool
 	// singleUse says that it is private to a caller whom the session cannot tell from others.
 	singleUse bool
+	// watchedBy is the open feed, if any, on which the server had promised to announce changes.
+	watchedBy *feed
 	// unlisted holds the names that have been called, and that listing again did not find.
 	unlisted *sync.Map
 }
@@ -61,6 +65,10 @@ func (t *ToolListing) Tools() []Tool {
 // Private reports whether the server says that the listing is only for the credentials that asked for it.
 func (t *ToolListing) Private() bool { return t.private }
 
+// PerCaller reports whether the listing is private and the transport's credentials may differ from
+// call to call, so that it must not be used for another call.
+func (t *ToolListing) PerCaller() bool { return t.singleUse }
+
 func (t *ToolListing) find(name string) (tool listedTool, found bool) {
 	if i, ok := t.byName[name]; ok {
 		return t.tools[i], true
@@ -74,6 +82,7 @@ func (t *ToolListing) notePage(page wire.Result) {
 	if ms := page.Get("ttlMs"); ms.Present() {
 		ttl = time.Duration(min(max(ms.Float(), 0)*float64(time.Millisecond), float64(maxToolsTTL)))
 	}
+	t.noTTL = t.noTTL || ttl == 0
 	expires := time.Now().Add(ttl)
 	scope := page.Get("cacheScope").Text()
 	if isFirstPage := t.expires.IsZero(); isFirstPage {
@@ -159,6 +168,7 @@ func (s *Session) walkTools(ctx context.Context, op *operation, visit func(Tool)
 		byName:     map[string]int{},
 		generation: s.tools.generation.Load(),
 		unlisted:   new(sync.Map),
+		watchedBy:  s.current.Load().toolsFeed(),
 	}
 	last := s.tools.current(s.tools.entryFor(op.header))
 	if last != nil && time.Since(last.ended) < defaultToolsTTL {
@@ -236,7 +246,25 @@ func (s *Session) loadTools(ctx context.Context, op *operation, rejected *ToolLi
 	return listing, nil
 }
 
-func (t *ToolListing) isFresh() bool { return !t.singleUse && time.Now().Before(t.expires) }
+func (t *ToolListing) isFresh() bool {
+	if t.singleUse {
+		return false
+	}
+	if t.noTTL && t.watchedBy != nil && t.watchedBy.isOpen.Load() {
+		return time.Since(t.ended) < defaultToolsTTL
+	}
+	return time.Now().Before(t.expires)
+}
+
+// toolsFeed returns the open feed on which the server announces changes to its tools, or nil.
+func (l *link) toolsFeed() *feed {
+	l.feeds.mu.Lock()
+	defer l.feeds.mu.Unlock()
+	if f := l.feeds.general; f != nil && f.isOpen.Load() && l.terms().capabilities.ToolsListChanged {
+		return f
+	}
+	return nil
+}
 
 // definitionForCall returns what a call must know of its tool, or nothing if that is not listed.
 // The listing may be past its TTL: all that a stale definition can cause is a refusal, after
@@ -269,7 +297,9 @@ func (s *Session) definitionForCall(ctx context.Context, op *operation) (listedT
 // then it returns the same pointer. A server that has no listing gives an empty one.
 //
 // A listing is stale after its "ttlMs", or a minute if it has none, and when the server announces a
-// change or is reconnected. Unless its "cacheScope" is public, it is kept apart for each set of
+// change or is reconnected. A TTL of 0 counts as none while a list handler hears such announcements.
+//
+// Unless its "cacheScope" is public, a listing is kept apart for each set of
 // [WithHeader] options. A private one is never reused if the transport has an authorizer, a token
 // source or an HTTP client of yours, since the credentials may then differ from call to call.
 func (s *Session) CachedTools(ctx context.Context, opts ...CallOption) (*ToolListing, error) {

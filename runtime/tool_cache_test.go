@@ -154,3 +154,36 @@ func TestIncompleteListingStopsNoCall(t *testing.T) {
 	_, err = session.CachedTools(guard(t))
 	wantIs(t, err, runtime.ErrIncompleteListing)
 }
+
+func TestListingWithoutTTLIsTrustedWhileChangesAreHeard(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		listings := 0
+		session := connectInBubble(t, lineServer(func() {}, func(message []byte) string {
+			id := jsonAt(message, "id")
+			switch jsonAt(message, "method") {
+			case `"server/discover"`:
+				return resultMessage(id, `{"supportedVersions":["2026-07-28"],"capabilities":`+everyCapability+`}`)
+			case `"subscriptions/listen"`:
+				return noticeMessage("notifications/subscriptions/acknowledged",
+					`{"_meta":{"io.modelcontextprotocol/subscriptionId":`+id+`},"notifications":{"toolsListChanged":true}}`)
+			case `"tools/list"`:
+				listings++
+				return resultMessage(id, `{"tools":[],"ttlMs":0,"cacheScope":"private"}`)
+			}
+			return ""
+		}))
+		askThrice := func() {
+			synctest.Wait()
+			for range 3 {
+				_, err := session.CachedTools(t.Context())
+				must(t, err)
+			}
+		}
+		remove := session.OnListChanged(func(runtime.List) {})
+		askThrice()
+		equal(t, "listings with a handler", listings, 1)
+		remove()
+		askThrice()
+		equal(t, "listings without", listings, 4)
+	})
+}
