@@ -35,14 +35,14 @@ func parseConfig(path string, text []byte) (Config, error) {
 		return Config{}, nil
 	}
 	if err != nil {
-		return Config{}, syntaxError(path, err)
+		return Config{}, syntaxError(path, text, err)
 	}
 	r := &reader{path: path}
 	var extra yaml.Node
 	switch err := decoder.Decode(&extra); {
 	case errors.Is(err, io.EOF):
 	case err != nil:
-		return Config{}, syntaxError(path, err)
+		return Config{}, syntaxError(path, text, err)
 	case !isNull(extra.Content[0]):
 		r.failf(&extra, "a second YAML document starts here; remove the --- line")
 	}
@@ -52,7 +52,12 @@ func parseConfig(path string, text []byte) (Config, error) {
 
 var yamlPosition = regexp.MustCompile(`^yaml: (?:line (\d+): )?`)
 
-func syntaxError(path string, err error) error {
+func syntaxError(path string, text []byte, err error) error {
+	// Text copied from a web page has these, and they look like any other space.
+	if before, _, found := bytes.Cut(text, []byte("\u00a0")); found {
+		line := bytes.Count(before, []byte("\n")) + 1
+		return fmt.Errorf("%s:%d: this line has a no-break space; type a plain space there (%w)", path, line, err)
+	}
 	position := yamlPosition.FindStringSubmatch(err.Error())
 	message := yamlPosition.ReplaceAllString(err.Error(), "")
 	if position != nil && position[1] != "" {

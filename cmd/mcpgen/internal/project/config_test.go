@@ -51,6 +51,7 @@ func TestConfigMistakesNameTheirLine(t *testing.T) {
 		"paginate:\n  t:\n    size: 3":                `f:3: unknown key "size"; the keys here are argument, first, items, more, next`,
 		"zzz: 1\nyyy: 2":                              `f:2: unknown key "yyy"`,
 		"include: a\ninclude: b":                      `f:2: "include" is already set on line 1`,
+		"fake:\u00a0true\npackage: a":                 "f:1: this line has a no-break space",
 		"fake: maybe":                                 "f:1: want true or false",
 		"bind: [a]":                                   `f:1: want lines of "key: value"`,
 		"bind:\n  a: [b]":                             "f:2: want one value",
