@@ -8,7 +8,7 @@ import (
 	"unicode"
 	"unicode/utf16"
 
-	"github.com/go-faster/jx"
+	"github.com/mcpgen/mcpgen/internal/jsonscan"
 )
 
 // maxIndent is the depth past which values stay on one line. Indenting without end would make the
@@ -25,8 +25,10 @@ func Encode(v any) ([]byte, error) {
 	}
 	var p printer
 	p.Grow(2 * len(compact))
-	if err := p.value(jx.DecodeBytes(compact), 0); err != nil {
-		return nil, err
+	s := jsonscan.Scanner{Data: compact}
+	p.value(&s, 0)
+	if s.Err != nil {
+		return nil, s.Err
 	}
 	p.WriteByte('\n')
 	return p.Bytes(), nil
@@ -34,7 +36,7 @@ func Encode(v any) ([]byte, error) {
 
 type printer struct{ bytes.Buffer }
 
-func (p *printer) value(d *jx.Decoder, depth int) error {
+func (p *printer) value(s *jsonscan.Scanner, depth int) {
 	members := 0
 	next := func() {
 		members++
@@ -49,31 +51,27 @@ func (p *printer) value(d *jx.Decoder, depth int) error {
 		}
 		p.WriteByte(bracket)
 	}
-	switch d.Next() {
-	case jx.Object:
+	switch s.Peek() {
+	case '{':
 		p.WriteByte('{')
-		defer end('}')
-		return d.Obj(func(d *jx.Decoder, key string) error {
+		for ok := s.Open('}'); ok; ok = s.More('}') {
 			next()
-			p.quote(key)
+			p.quote(string(s.Key()))
 			p.WriteString(": ")
-			return p.value(d, depth+1)
-		})
-	case jx.Array:
+			p.value(s, depth+1)
+		}
+		end('}')
+	case '[':
 		p.WriteByte('[')
-		defer end(']')
-		return d.Arr(func(d *jx.Decoder) error {
+		for ok := s.Open(']'); ok; ok = s.More(']') {
 			next()
-			return p.value(d, depth+1)
-		})
-	case jx.String:
-		s, err := d.Str()
-		p.quote(s)
-		return err
+			p.value(s, depth+1)
+		}
+		end(']')
+	case '"':
+		p.quote(string(s.Text(new([]byte))))
 	default:
-		raw, err := d.Raw()
-		p.Write(raw)
-		return err
+		p.Write(s.Raw())
 	}
 }
 

@@ -1,7 +1,6 @@
 package config
 
 import (
-	"bytes"
 	"encoding/json"
 	"fmt"
 	"os"
@@ -9,10 +8,9 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/go-faster/jx"
-
 	"github.com/mcpgen/mcpgen/internal/expand"
 	"github.com/mcpgen/mcpgen/internal/jsonfile"
+	"github.com/mcpgen/mcpgen/internal/jsonscan"
 )
 
 // geminiEnablement is the file that "gemini mcp disable" writes.
@@ -215,15 +213,13 @@ func (s *switches) readOpencodeRules(pattern string, value []byte) {
 	case `true`, `"allow"`, `"ask"`:
 		s.tools = append(s.tools, ToolRule{Prefix: "SERVER_", Pattern: pattern, Allow: true})
 	default:
-		_ = jx.DecodeBytes(value).Obj(func(d *jx.Decoder, key string) error { // any other kind of value holds no rule
-			member, err := d.Raw()
-			if key == "*" {
-				s.readOpencodeRules(pattern, bytes.TrimSpace(member))
+		for key, member := range jsonscan.Members(value) { // any other kind of value holds no rule
+			if string(key) == "*" {
+				s.readOpencodeRules(pattern, member)
 			} else if pattern == "*" {
-				s.readOpencodeRules(key, bytes.TrimSpace(member))
+				s.readOpencodeRules(string(key), member)
 			}
-			return err
-		})
+		}
 	}
 }
 
