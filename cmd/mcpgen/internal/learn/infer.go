@@ -132,7 +132,7 @@ func (in *inference) recordFor(objects []object, at place, depth int) *record {
 func (in *inference) widenRecord(r *record, objects []object, at place) {
 	objects, recursive := in.withDescendants(r, objects, at.member)
 	members := membersOf(objects)
-	data := in.keys.dataKeys(r, at.member, objects, members)
+	data := in.keys.dataKeys(r, table{rows: objects, members: members, parent: at.member})
 
 	var names []string
 	var entries []any

@@ -4,8 +4,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"unicode"
-	"unicode/utf8"
 
 	"github.com/mcpgen/mcpgen/cmd/mcpgen/internal/learn/words"
 	"github.com/mcpgen/mcpgen/runtime"
@@ -136,6 +134,9 @@ var dataForms = regexp.MustCompile(strings.Join([]string{
 // namespaced matches members such as @odata.count and dc:title, and the names of two reactions.
 var namespaced = regexp.MustCompile(`^(@\pL+\.\pL+|[a-z]{2,5}:[a-zA-Z_]+|[+-]1)$`)
 
+// numbered matches a form that ids share with members: user_17, but also over_18.
+var numbered = regexp.MustCompile(`^[a-z_]+_\d{1,3}$`)
+
 func hasDataForm(key string) bool {
 	return len(key) > maxKeyLength || (dataForms.MatchString(key) && !namespaced.MatchString(key))
 }
@@ -151,179 +152,4 @@ var memberWords = words.NewSet("is has can at on id ids url count total name typ
 func (j *keyJudge) looksLikeMember(key string) bool {
 	stems := words.Stems(key)
 	return j.isFamiliar(key) || j.vocabulary.HasAll(stems) || memberWords.HasAny(stems)
-}
-
-// A keyGroup is the keys of one position whose values are of one kind.
-type keyGroup struct {
-	kind string
-	keys []string
-}
-
-func (g keyGroup) count(test func(key string) bool) int {
-	n := 0
-	for _, key := range g.keys {
-		if test(key) {
-			n++
-		}
-	}
-	return n
-}
-
-func groupByKind(members map[string][]any) []keyGroup {
-	byKind := map[string][]string{}
-	for key, values := range members {
-		kind := "null"
-		if i := slices.IndexFunc(values, func(v any) bool { return v != nil }); i >= 0 {
-			kind = broadKind(kindOf(values[i]))
-		}
-		byKind[kind] = append(byKind[kind], key)
-	}
-	// Null goes with any kind, so it does not make a map look like a record.
-	nulls := byKind["null"]
-	var groups []keyGroup
-	for kind, keys := range byKind {
-		if len(byKind) == 2 && nulls != nil && kind != "null" {
-			return []keyGroup{{kind, append(keys, nulls...)}}
-		}
-		groups = append(groups, keyGroup{kind, keys})
-	}
-	return groups
-}
-
-// dataKeys returns the keys of objects that must not be stored in r. The objects lie under the
-// member called parent, and members holds their values by key.
-func (j *keyJudge) dataKeys(r *record, parent string, objects []object, members map[string][]any) map[string]bool {
-	unknown := map[string]bool{}
-	for key := range members {
-		if r.members[key] == nil {
-			unknown[key] = true
-		}
-	}
-	wasMap := len(r.members) == 0 && r.extra != nil
-	if len(unknown) == 0 || len(members) > maxMembers || wasMap {
-		return unknown
-	}
-	groups := groupByKind(members)
-	if len(r.members) == 0 && len(groups) == 1 && j.isMap(groups[0], parent, objects, members) {
-		return unknown
-	}
-
-	// In a wide record, or one that every row repeats, a key that equals some string is an accident.
-	const wide = 8
-	isEcho := func(key string) bool {
-		isSteady := len(members) >= wide || (len(objects) > 1 && len(members[key]) == len(objects))
-		return j.toolValues[strings.ToLower(key)] && !isSteady && !j.isFamiliar(key)
-	}
-	data := map[string]bool{}
-	for _, g := range groups {
-		amongData := 2*g.count(j.isIdentity) >= len(g.keys) || j.differByRow(g, objects, members)
-		joinsExtra := r.extra != nil && r.extra.isKindOf(g.kind)
-		for _, key := range g.keys {
-			switch {
-			case !unknown[key]:
-			case hasDataForm(key), j.isIdentity(key), isEcho(key):
-				data[key] = true
-			case joinsExtra, amongData:
-				isInEveryRow := len(objects) > 1 && len(members[key]) == len(objects)
-				data[key] = !j.looksLikeMember(key) && (!isInEveryRow || g.count(j.isIdentity) > 0)
-			}
-		}
-	}
-	return data
-}
-
-// isIdentity reports whether a key stands elsewhere as someone's name, an id or an argument.
-func (j *keyJudge) isIdentity(key string) bool {
-	lower := strings.ToLower(key)
-	return (j.identities[lower] || j.arguments[lower]) && !j.isFamiliar(key)
-}
-
-// isMap judges objects whose values are all of one kind. Their keys are all data, or each stands alone.
-func (j *keyJudge) isMap(g keyGroup, parent string, objects []object, members map[string][]any) bool {
-	all := len(g.keys)
-	plainly := g.count(func(key string) bool { return hasDataForm(key) || j.isIdentity(key) })
-	echoed := g.count(func(key string) bool { return j.serverValues[strings.ToLower(key)] && !j.isFamiliar(key) })
-	likeMembers := g.count(func(key string) bool { return !hasDataForm(key) && !j.isIdentity(key) && j.looksLikeMember(key) })
-	above := words.Stems(parent)
-	switch {
-	case plainly > 0 && plainly >= likeMembers, 2*echoed >= all:
-		return true
-	case len(above) > 1 && slices.Contains([]string{"by", "per"}, above[len(above)-2]):
-		return true // commits_by_author
-	case 2*likeMembers >= all:
-		return false
-	case len(objects) > 1 && g.count(func(key string) bool { return len(members[key]) == len(objects) }) == 0:
-		return true // no key is in every row
-	}
-	isPlural := words.Last(above) != words.Last(words.Split(parent))
-	listsPeople := isPlural && words.People[words.Last(above)]
-	// Among members in lower case, capitals mark proper names: {"languages": {"Go": 9, "Rust": 2}}.
-	hasProperNames := g.count(isCapitalized) == all && !isCapitalized(parent) && (parent != "" || g.kind == "number")
-	return listsPeople || hasProperNames || areEntries(g, members)
-}
-
-func isCapitalized(name string) bool {
-	first, _ := utf8.DecodeRuneInString(name)
-	return unicode.IsUpper(first)
-}
-
-// areEntries reports whether the keys hold too many records of one shape to be roles, such as an
-// author, a committer and a tagger.
-func areEntries(g keyGroup, members map[string][]any) bool {
-	const mostRoles = 3
-	if g.kind != "object" || len(g.keys) <= mostRoles {
-		return false
-	}
-	var records []object
-	for _, key := range g.keys {
-		records = appendObjects(records, members[key])
-	}
-	common, inner := 0, membersOf(records)
-	for _, values := range inner {
-		if len(values) == len(records) {
-			common++
-		}
-	}
-	return common > 1 && 2*common >= len(inner)
-}
-
-// differByRow reports whether the rows seem to have a slot that is always filled, under a key that
-// changes. Optional members look otherwise: some rows have none of them, or one has them all.
-func (j *keyJudge) differByRow(g keyGroup, objects []object, members map[string][]any) bool {
-	varying := map[string]bool{}
-	for _, key := range g.keys {
-		if len(members[key]) < len(objects) && !j.looksLikeMember(key) {
-			varying[key] = true
-		}
-	}
-	if len(varying) < 2 || hasTag(objects) {
-		return false
-	}
-	filled := 0
-	for _, row := range objects {
-		n := 0
-		for key := range row {
-			if varying[key] {
-				n++
-			}
-		}
-		if n == len(varying) {
-			return false
-		}
-		filled += min(n, 1)
-	}
-	return 4*filled >= 3*len(objects)
-}
-
-// hasTag reports whether the rows are of several kinds, each of which may have its own members.
-func hasTag(objects []object) bool {
-	for key, first := range objects[0] {
-		if _, isString := first.(string); !isString || !descriptors[words.Last(words.Stems(key))] {
-			continue
-		}
-		if slices.ContainsFunc(objects, func(row object) bool { return row[key] != first }) {
-			return true
-		}
-	}
-	return false
 }

@@ -40,6 +40,7 @@ func TestKeysThatTheirSettingShowsToBeData(t *testing.T) {
 		`{"count":1,"octocat":{"login":"Octocat"}}`,
 		`{"title":"octocat","ok":true,"octocat":3}`,
 		`{"ok":true,"author":"octocat","octocat":3,"hubot":2}`,
+		`[{"ok":true,"octocat_1":1,"hubot_2":1},{"ok":true,"octocat_1":1,"hubot_2":1}]`,
 		`{"17":1,"octocat":2,"hubot":3}`,
 		`[{"week":"a","octocat":3},{"week":"b","hubot":4}]`,
 		`[{"week":"a","octocat":3,"mona":1},{"week":"b","hubot":4,"mona":2},{"week":"c","hubot":4,"octocat":1}]`,
@@ -68,6 +69,9 @@ func TestKeysThatAreMembers(t *testing.T) {
 		`[{"id":1,"flavour":"a","topping":"b"},{"id":2},{"id":3,"topping":"c"}]`,
 		`[{"type":"a","caption":"x"},{"type":"b","snippet":"y"}]`,
 		`[{"id":1,"closed_at":"x"},{"id":2,"merged_at":"y"}]`,
+		`[{"ups":1,"over_18":true},{"ups":2,"over_18":false}]`,
+		`[{"head":"a","commits":[]},{"forkee":{},"branch":"b"}]`,
+		`{"comet":"a","mass":"b","orbit":"c","period":"d","tilt":"e","speed":"f","q_au_1":"g","q_au_2":"h"}`,
 		`[{"note":"color","color":1},{"note":"x","color":2}]`,
 	} {
 		if got := outline(teachOne(t, NewOutputs(), reply), "get"); strings.Contains(got, "*") {

@@ -1,0 +1,212 @@
+package learn
+
+import (
+	"slices"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+
+	"github.com/mcpgen/mcpgen/cmd/mcpgen/internal/learn/words"
+)
+
+// A table is all the objects at one position, as rows, with their values by key.
+type table struct {
+	rows    []object
+	members map[string][]any
+	// parent names the member under which the objects lie.
+	parent string
+}
+
+// isInEveryRow reports whether there are several rows, and all have the key.
+func (t table) isInEveryRow(key string) bool {
+	return len(t.rows) > 1 && len(t.members[key]) == len(t.rows)
+}
+
+// isSteady reports whether a key looks like part of a record: every row repeats it, or it has many neighbours.
+func (t table) isSteady(key string) bool {
+	const wide = 8
+	return len(t.members) >= wide || t.isInEveryRow(key)
+}
+
+// A keyGroup is the keys of a table whose values are of one kind.
+type keyGroup struct {
+	kind string
+	keys []string
+}
+
+func (g keyGroup) count(test func(key string) bool) int {
+	n := 0
+	for _, key := range g.keys {
+		if test(key) {
+			n++
+		}
+	}
+	return n
+}
+
+func (t table) groups() []keyGroup {
+	byKind := map[string][]string{}
+	for key, values := range t.members {
+		kind := "null"
+		if i := slices.IndexFunc(values, func(v any) bool { return v != nil }); i >= 0 {
+			kind = broadKind(kindOf(values[i]))
+		}
+		byKind[kind] = append(byKind[kind], key)
+	}
+	// Null goes with any kind, so it does not make a map look like a record.
+	nulls := byKind["null"]
+	var groups []keyGroup
+	for kind, keys := range byKind {
+		if len(byKind) == 2 && nulls != nil && kind != "null" {
+			return []keyGroup{{kind, append(keys, nulls...)}}
+		}
+		groups = append(groups, keyGroup{kind, keys})
+	}
+	return groups
+}
+
+// dataKeys returns the keys of a table that must not be stored in r. What r has already stays a member.
+func (j *keyJudge) dataKeys(r *record, t table) map[string]bool {
+	unknown := map[string]bool{}
+	for key := range t.members {
+		if r.members[key] == nil {
+			unknown[key] = true
+		}
+	}
+	wasMap := len(r.members) == 0 && r.extra != nil
+	if len(unknown) == 0 || len(t.members) > maxMembers || wasMap {
+		return unknown
+	}
+	groups := t.groups()
+	if len(r.members) == 0 && len(groups) == 1 && j.isMap(groups[0], t) {
+		return unknown
+	}
+
+	// In a steady record, a few keys may end in a number by chance, or equal some string.
+	isEcho := func(key string) bool { return j.toolValues[strings.ToLower(key)] && !j.isFamiliar(key) }
+	doubtful := keyGroup{keys: sortedKeys(unknown)}.count(func(key string) bool { return hasDataForm(key) || isEcho(key) })
+	isChance := func(key string) bool { return 2*doubtful <= len(t.members) && t.isSteady(key) }
+
+	data := map[string]bool{}
+	for _, g := range groups {
+		identities := g.count(j.isIdentity)
+		amongData := 2*identities >= len(g.keys) || j.differByRow(g, t)
+		joinsExtra := r.extra != nil && r.extra.isKindOf(g.kind)
+		for _, key := range g.keys {
+			switch {
+			case !unknown[key]:
+			case j.isIdentity(key):
+				data[key] = true
+			case hasDataForm(key):
+				data[key] = !numbered.MatchString(key) || !isChance(key)
+			case isEcho(key) && !isChance(key):
+				data[key] = true
+			case (amongData || joinsExtra) && !j.looksLikeMember(key):
+				data[key] = identities > 0 || !t.isInEveryRow(key)
+			}
+		}
+	}
+	return data
+}
+
+// isIdentity reports whether a key stands elsewhere as someone's name, an id or an argument.
+func (j *keyJudge) isIdentity(key string) bool {
+	lower := strings.ToLower(key)
+	return (j.identities[lower] || j.arguments[lower]) && !j.isFamiliar(key)
+}
+
+// isMap judges a table whose values are all of one kind, so that its keys may all be data.
+func (j *keyJudge) isMap(g keyGroup, t table) bool {
+	all := len(g.keys)
+	identities, formed := g.count(j.isIdentity), g.count(hasDataForm)
+	echoed := g.count(func(key string) bool { return j.serverValues[strings.ToLower(key)] && !j.isFamiliar(key) })
+	likeMembers := g.count(func(key string) bool {
+		return !hasDataForm(key) && !j.isIdentity(key) && j.looksLikeMember(key)
+	})
+	hasDataKeys := identities > 0 || 3*formed >= all
+	above := words.Stems(t.parent)
+	isIndex := len(above) > 1 && slices.Contains([]string{"by", "per"}, above[len(above)-2]) // commits_by_author
+	switch {
+	case hasDataKeys && identities+formed >= likeMembers, 2*echoed >= all, isIndex:
+		return true
+	case 2*likeMembers >= all:
+		return false
+	case len(t.rows) > 1 && likeMembers == 0 && g.count(t.isInEveryRow) == 0:
+		return true
+	}
+	isPlural := words.Last(above) != words.Last(words.Split(t.parent))
+	listsPeople := isPlural && words.People[words.Last(above)]
+	// Among members in lower case, capitals mark proper names: {"languages": {"Go": 9, "Rust": 2}}.
+	standsOut := !isCapitalized(t.parent) && (t.parent != "" || g.kind == "number")
+	hasProperNames := standsOut && g.count(isCapitalized) == all
+	return listsPeople || hasProperNames || areEntries(g, t)
+}
+
+func isCapitalized(name string) bool {
+	first, _ := utf8.DecodeRuneInString(name)
+	return unicode.IsUpper(first)
+}
+
+// areEntries reports whether the keys hold too many records of one shape to be roles, such as an
+// author, a committer and a tagger.
+func areEntries(g keyGroup, t table) bool {
+	const mostRoles = 3
+	if g.kind != "object" || len(g.keys) <= mostRoles {
+		return false
+	}
+	var records []object
+	for _, key := range g.keys {
+		records = appendObjects(records, t.members[key])
+	}
+	common, inner := 0, membersOf(records)
+	for _, values := range inner {
+		if len(values) == len(records) {
+			common++
+		}
+	}
+	return common > 1 && 2*common >= len(inner)
+}
+
+// differByRow reports whether the rows seem to have a slot that is always filled, under a key that
+// changes. Optional members look otherwise: some rows have none of them, one row has them all, or
+// they are of several kinds.
+func (j *keyJudge) differByRow(g keyGroup, t table) bool {
+	varies := func(key string) bool { return len(t.members[key]) < len(t.rows) && !j.looksLikeMember(key) }
+	varying := map[string]bool{}
+	for key := range t.members {
+		if varies(key) {
+			varying[key] = true
+		}
+	}
+	if len(varying) < 2 || g.count(varies) < len(varying) || t.hasTag() {
+		return false
+	}
+	filled := 0
+	for _, row := range t.rows {
+		n := 0
+		for key := range row {
+			if varying[key] {
+				n++
+			}
+		}
+		if n == len(varying) {
+			return false
+		}
+		if n > 0 {
+			filled++
+		}
+	}
+	return 4*filled >= 3*len(t.rows)
+}
+
+// hasTag reports whether the rows are of several kinds, each of which may have its own members.
+func (t table) hasTag() bool {
+	for key, first := range t.rows[0] {
+		_, isString := first.(string)
+		isTag := isString && descriptors[words.Last(words.Stems(key))]
+		if isTag && slices.ContainsFunc(t.rows, func(row object) bool { return row[key] != first }) {
+			return true
+		}
+	}
+	return false
+}
