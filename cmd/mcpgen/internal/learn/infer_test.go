@@ -97,7 +97,7 @@ func TestShapes(t *testing.T) {
 		{"null member", `[{"body":null},{"body":"a"}]`, ". array; .[] object; .[].body string?"},
 		{"members of all items", `[{"id":1,"name":"a"},{"id":2}]`, ". array; .[] object; .[].id integer; .[].name string?"},
 		{"always within what is optional", `[{"id":1,"user":{"login":"a"}},{"id":2}]`,
-			". array; .[] object; .[].id integer; .[].user object?; .[].user.login string"},
+			". array; .[] object; .[].id integer; .[].user User?; .[].user.login string"},
 		{"dates", `[{"at":"2024-03-01T10:00:00.5+01:00","day":"2024-03-01","note":"2024-03-01T10:00:00Z"},` +
 			`{"at":"2024-03-01T10:00:00Z","day":"2024-03-02","note":"soon"}]`,
 			". array; .[] object; .[].at date-time; .[].day string; .[].note string"},

@@ -18,6 +18,8 @@ type use struct {
 	listing bool
 	// isItem marks the items of an array, or the values of a map.
 	isItem bool
+	// isEmbedded marks what lies within the thing that a tool returns, such as the user of an issue.
+	isEmbedded bool
 }
 
 func rootUse(tool string) use {
@@ -25,10 +27,25 @@ func rootUse(tool string) use {
 }
 
 func (u use) child(member string) use {
-	return use{noun: words.MemberNoun(member, u.noun), outer: u.noun}
+	noun := words.MemberNoun(member, u.noun)
+	return use{noun: noun, outer: u.noun, isEmbedded: u.isEmbedded || words.Last(noun) != words.Last(u.noun)}
 }
 
-func (u use) item() use { return use{noun: u.noun, outer: u.outer, isItem: true} }
+func (u use) item() use {
+	u.listing, u.isItem = false, true
+	return u
+}
+
+// returned counts the tools' replies that are the record, or a list of it.
+func (r *record) returned() int {
+	n := 0
+	for _, u := range r.uses {
+		if !u.isEmbedded {
+			n++
+		}
+	}
+	return n
+}
 
 // head returns the word that says most about the objects.
 func (u use) head() string {
@@ -80,9 +97,10 @@ func (o *Outputs) survey() []*record {
 	return records
 }
 
-// nameRecords moves each record that has several uses under the file's $defs. So it does with the
-// items of a list, if their plain name is free: Comment reads better than GetCommentsItem. The most
-// used choose first, and a name once given stays. toolWords counts the words in the server's tool names.
+// nameRecords moves each record that has several uses under the file's $defs. So it does with a
+// thing that has one use, if its plain name is free: Comment reads better than GetCommentsItem, and
+// need not change when another tool comes to share it. The most used choose first, and a name once
+// given stays. toolWords counts the words in the server's tool names.
 func (o *Outputs) nameRecords(toolWords map[string]int) {
 	taken := map[string]bool{}
 	for name := range o.defs {
@@ -94,21 +112,30 @@ func (o *Outputs) nameRecords(toolWords map[string]int) {
 		}
 	}
 	records := o.survey()
-	slices.SortStableFunc(records, func(a, b *record) int { return cmp.Compare(len(b.uses), len(a.uses)) })
+	slices.SortStableFunc(records, func(a, b *record) int {
+		return cmp.Or(cmp.Compare(len(b.uses), len(a.uses)), cmp.Compare(b.returned(), a.returned()))
+	})
 	for _, r := range records {
 		if r.name != "" {
 			continue
 		}
 		names := candidateNames(r, toolWords)
-		only := r.uses[0]
-		isNameableItem := only.isItem && len(only.noun) > 0 && r.isShareable() && !taken[names[0]]
-		if len(r.uses) == 1 && !isNameableItem {
+		if len(r.uses) == 1 && (!r.isThing() || taken[names[0]]) {
 			continue
 		}
 		r.name = firstFree(names, taken)
 		taken[r.name] = true
 		o.defs[r.name] = &node{types: []string{"object"}, record: r}
 	}
+}
+
+// isThing reports whether a record stands for something of its own: it is listed, or has an id.
+func (r *record) isThing() bool {
+	at := r.uses[0]
+	hasID := slices.ContainsFunc([]string{"id", "uuid", "number", "login", "sha"}, func(name string) bool {
+		return r.members[name] != nil
+	})
+	return r.isShareable() && len(at.noun) > 0 && (at.isItem || (hasID && !at.listing))
 }
 
 func firstFree(names []string, taken map[string]bool) string {
@@ -143,7 +170,7 @@ func candidateNames(r *record, toolWords map[string]int) []string {
 	playsRoles := len(heads) > 1 && len(outer) > 0 && !slices.ContainsFunc(r.uses, isElsewhere)
 
 	var names []string
-	if r.members["login"] != nil && len(heads) > 1 && words.People[heads[0]] {
+	if r.members["login"] != nil && len(heads) > 0 && words.People[heads[0]] {
 		names = append(names, "User") // whatever its roles
 	}
 	for _, head := range heads {

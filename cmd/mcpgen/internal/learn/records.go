@@ -94,6 +94,15 @@ func isSameRecord(r, draft *record, at use) bool {
 	if !isSimilar || shared < 2 || !compatible(r, draft, draftDepth) {
 		return false
 	}
+	// A comment inside a feed may come without its user. That must not cost the tools that return
+	// comments their plain User, so such a copy gets a type of its own.
+	isReturned := r.returned() > 0
+	if at.isEmbedded && isReturned && draft.lacksObjectOf(r) {
+		return false
+	}
+	if !at.isEmbedded && !isReturned && r.lacksObjectOf(draft) {
+		return false
+	}
 	const tooManyForChance = 8
 	isTelling := func(name string) bool { return !commonWords.HasAll(words.Split(name)) }
 	switch {
@@ -105,6 +114,14 @@ func isSameRecord(r, draft *record, at use) bool {
 		// A label and a team may both be an id and a name, so these must be called the same.
 		return slices.ContainsFunc(r.uses, func(other use) bool { return other.head() == at.head() })
 	}
+}
+
+// lacksObjectOf reports whether r never has some object that the other always has.
+func (r *record) lacksObjectOf(other *record) bool {
+	return slices.ContainsFunc(other.always, func(name string) bool {
+		theirs, ours := other.members[name], r.members[name]
+		return theirs != nil && theirs.has("object") && (ours == nil || len(ours.types) == 0)
+	})
 }
 
 func (r *record) hasAll(names []string) bool {

@@ -1,7 +1,9 @@
 package learn
 
 import (
+	"fmt"
 	"slices"
+	"strings"
 	"testing"
 
 	"github.com/google/go-cmp/cmp"
@@ -52,7 +54,7 @@ func TestAFullRecordKeepsItsPlainMembers(t *testing.T) {
 		"get_user":   {`{"id":1,"login":"a","bio":"b","followers":2,"company":"c"}`},
 		"list_users": {"[" + user + "]"},
 	})
-	want := ". object; .bio string; .company string; .followers integer; .id integer; .login string"
+	want := ". User; .bio string; .company string; .followers integer; .id integer; .login string"
 	if got := outline(o, "get_user"); got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
 	}
@@ -67,5 +69,18 @@ func TestATakenNameIsQualified(t *testing.T) {
 	})
 	if got, want := sortedKeys(o.defs), []string{"BranchCommit", "Commit"}; !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
+	}
+}
+
+func TestAThinCopyDoesNotCostARecordItsPlainMembers(t *testing.T) {
+	const comment = `{"id":1,"body":"a","url":"b","user":%s}`
+	for _, feed := range []string{"get_feed", "show_feed"} { // learned before the comments, and after
+		o := teach(t, NewOutputs(), map[string][]string{
+			feed:            {`{"comment":` + fmt.Sprintf(comment, "null") + `}`},
+			"list_comments": {"[" + fmt.Sprintf(comment, user) + "]"},
+		})
+		if got := outline(o, "list_comments"); !strings.Contains(got, ".[] Comment;") || strings.Contains(got, "?") {
+			t.Errorf("with %s: %s", feed, got)
+		}
 	}
 }

@@ -22,7 +22,7 @@ func TestRecursion(t *testing.T) {
 		{"beside another type", `{"body":"a","replies":[{"body":"b","replies":""},null,{"body":"c","replies":[]}]}`,
 			". Node; .body string; .replies array or string; .replies[] null or same as ."},
 		{"an owner is not a smaller repository", `{"id":1,"name":"a","owner":{"id":2,"name":"b"}}`,
-			". object; .id integer; .name string; .owner object; .owner.id integer; .owner.name string"},
+			". object; .id integer; .name string; .owner Owner; .owner.id integer; .owner.name string"},
 		{"an envelope is not a tree", `{"status":1,"data":{"status":"ok","data":[]}}`,
 			". object; .data object; .data.data array; .data.status string; .status integer"},
 		{"two pages of different things",

@@ -161,15 +161,14 @@ func (e *Explorer) choicesFor(r *run, p parameter) []choice {
 // more kinds of row. And a tool that has only failed may need an id that its schema calls optional,
 // as the operations of one tool often do.
 func (e *Explorer) optionalChoices(r *run, p parameter, hasOnlyFailed bool) []choice {
-	choices := []choice{{score: fromUser}}
 	if slices.Contains(p.enum, any("all")) && r.count(Failed) == 0 {
 		return []choice{{value: p.wrap("all"), score: fromUser}}
 	}
 	namesItem := attributes[words.Last(words.Stems(p.name))] != nil && !isPageNumber(p.name)
 	if namesItem && hasOnlyFailed && len(p.enum) == 0 {
-		choices = append(choices, e.harvest.choices(r, p)...)
+		return append(e.harvest.choices(r, p), choice{score: convincing})
 	}
-	return choices
+	return []choice{{score: fromUser}}
 }
 
 // assemble builds the arguments. Harvested values must belong together, so an item brings along
