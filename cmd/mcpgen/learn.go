@@ -124,8 +124,9 @@ func (c *learnCommand) run(ctx context.Context, dir string, names []string) (err
 		return err
 	}
 	saysWhich := c.all || c.from != "" || len(names) > 0
-	if settings := c.folder.Config.Learn; !saysWhich && settings.Tools == nil && settings.Calls == nil {
-		return errors.New("say which tools to learn: --all for those marked read-only, or a TOOL, or globs such as 'get_*'")
+	settings := c.folder.Config.Learn
+	if !saysWhich && settings.Tools == nil && settings.Calls == nil {
+		return errors.New("say which tools to learn: --all for the read-only ones, a TOOL, or globs such as 'get_*'")
 	}
 	catalog, err := c.folder.Catalog()
 	if !c.folder.HasCatalog() {

@@ -3,17 +3,14 @@ package main
 import (
 	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"maps"
 	"slices"
 
-	"github.com/mcpgen/mcpgen/cmd/mcpgen/internal/learn"
 	"github.com/mcpgen/mcpgen/cmd/mcpgen/internal/learn/explore"
 	"github.com/mcpgen/mcpgen/cmd/mcpgen/internal/project"
 	"github.com/mcpgen/mcpgen/introspect"
-	"github.com/mcpgen/mcpgen/runtime"
 )
 
 // checkLearned calls the read-only tools that have a learned output, as "learn --all" would, and
@@ -37,23 +34,13 @@ func checkLearned(
 	if err != nil {
 		return nil, err
 	}
-	e.Read = func(key string, tool runtime.Tool, args json.RawMessage, result *runtime.ToolResult) (learn.Sample, error) {
-		sample, err := folder.Learned.Read(key, tool, args, result)
-		if err != nil {
-			// A reply with none of the learned members passes for a failure, and here it is what we look for.
-			return learn.NewOutputs().Read(key, tool, args, result)
-		}
-		return sample, nil
-	}
-	// Declared tools are called too, since their replies may hold the ids that the others need.
-	uncompared := map[string]bool{}
+	e.Read = folder.Learned.ReadChanged
+	uncompared := maps.Clone(folder.Outputs)
 	var targets []explore.Target
 	for _, t := range client.targets {
-		isLearned := folder.Outputs[t.Key] != nil && !t.Declared
-		if isLearned {
-			uncompared[t.Key] = true
-		}
-		if t.Tool.ReadOnly() && (isLearned || t.Declared) {
+		// Declared tools are called too, since their replies may hold the ids that the others need.
+		isOfUse := folder.Outputs[t.Key] != nil || t.Declared
+		if t.Tool.ReadOnly() && isOfUse {
 			targets = append(targets, t)
 		}
 	}
@@ -67,6 +54,7 @@ func checkLearned(
 	compared := 0
 	for _, outcome := range outcomes {
 		if outcome.Declared {
+			delete(uncompared, outcome.Key)
 			continue
 		}
 		found, err := compareOutcome(folder, outcome)
@@ -86,7 +74,7 @@ func checkLearned(
 		return nil, fmt.Errorf("no learned output could be compared; %w; %s", obstacle, remedy)
 	}
 	if len(uncompared) > 0 {
-		con.warnf("%s not compared (%s): only read-only tools are called, and these gave no reply; %s",
+		con.warnf("%s not compared (%s): a tool must be marked read-only, and give a reply; %s",
 			count(len(uncompared), "learned output"), someOf(slices.Sorted(maps.Keys(uncompared))), remedy)
 	}
 	return changes, nil
@@ -100,7 +88,8 @@ func compareOutcome(folder *project.Folder, outcome explore.Outcome) ([]introspe
 	case explore.Failed:
 		return nil, outcome.Err
 	case explore.Prose:
-		return []introspect.Change{{Class: introspect.Breaking, Path: "output", What: "was JSON, and is now prose"}}, nil
+		change := introspect.Change{Class: introspect.Breaking, Path: "output", What: "was JSON, and is now prose"}
+		return []introspect.Change{change}, nil
 	}
 	changes := folder.Learned.Compare(outcome.Key, outcome.Samples)
 	if outcome.Status == explore.Empty && changes == nil {

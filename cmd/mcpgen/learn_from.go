@@ -50,14 +50,16 @@ func (c *learnCommand) readSavedReply(data []byte, names []string) (map[string][
 		return nil, errors.New(`it is neither a recording nor a whole reply; save one with "mcpgen call TOOL --json"`)
 	}
 	if len(names) != 1 {
-		return nil, errors.New("one reply does not say which tool sent it; name that tool, as in: mcpgen learn TOOL --from FILE")
+		return nil, errors.New("a reply does not say which tool sent it; run mcpgen learn TOOL --from FILE")
 	}
 	t, err := c.client.lookUp(names[0])
 	if err != nil {
 		return nil, err
 	}
-	if operations := c.client.config.Operations(t.Tool); operations != nil && t.Key == t.Tool.Name {
-		return nil, fmt.Errorf("tool %q has operations; name the one that sent this reply, such as %q", t.Key, operations[0].Key)
+	operations := c.client.config.Operations(t.Tool)
+	if operations != nil && t.Key == t.Tool.Name {
+		return nil, fmt.Errorf("tool %q has operations; name the one that sent this reply, such as %q",
+			t.Key, operations[0].Key)
 	}
 	if t.Declared {
 		return nil, fmt.Errorf("tool %q declares an output schema, which wins", t.Key)

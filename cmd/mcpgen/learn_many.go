@@ -66,7 +66,8 @@ func (c *learnCommand) learnMany(ctx context.Context, names []string) error {
 // choose returns the targets to explore, in the catalogue's order.
 func (c *learnCommand) choose(names []string) ([]explore.Target, error) {
 	if c.all {
-		targets := slices.DeleteFunc(slices.Clone(c.client.targets), func(t explore.Target) bool { return !t.Tool.ReadOnly() })
+		mayWrite := func(t explore.Target) bool { return !t.Tool.ReadOnly() }
+		targets := slices.DeleteFunc(slices.Clone(c.client.targets), mayWrite)
 		if len(targets) == 0 {
 			return nil, errors.New("no tool of this client is marked read-only, so --all calls none; " +
 				"name those that only read, as in: mcpgen learn 'get_*' 'list_*' --yes")

@@ -56,7 +56,8 @@ func (c *learnCommand) printTable(outcomes []explore.Outcome) {
 		calls += outcome.Made
 	}
 	row := func(label string, status explore.Status) {
-		c.con.printf("%s", strings.TrimRight(fmt.Sprintf("  %-8s %4d  %s", label, len(keys[status]), someOf(keys[status])), " "))
+		line := fmt.Sprintf("  %-8s %4d  %s", label, len(keys[status]), someOf(keys[status]))
+		c.con.printf("%s", strings.TrimRight(line, " "))
 	}
 	c.con.printf("After %s:", count(calls, "call"))
 	row("typed", explore.Typed)
@@ -142,8 +143,9 @@ func (c *learnCommand) printPaging(outcomes []explore.Outcome) {
 		entries = append(entries, fmt.Sprintf("  %s: {%s}", yamlText(p.Tool), strings.Join(fields, ", ")))
 	}
 	if entries != nil {
-		c.con.printf("These tools seem to page. For an iterator over all pages, paste an entry into %s:\n\npaginate:\n%s\n",
-			c.folder.Path(project.ConfigFile), strings.Join(entries, "\n"))
+		c.con.printf("These tools seem to page. For an iterator over all pages, paste an entry into %s:",
+			c.folder.Path(project.ConfigFile))
+		c.con.printf("\npaginate:\n%s\n", strings.Join(entries, "\n"))
 	}
 }
 

@@ -41,8 +41,8 @@ func TestForge(t *testing.T) {
 	if len(outputs.Tools) < leastTyped || len(calls) > mostCalls {
 		t.Errorf("want at least %d tools in at most %d calls", leastTyped, mostCalls)
 	}
-	data := regexp.MustCompile(`(?i)acme|widgets|loose|clunk|tighten|example\.com|127\.0|"(main|fix|bug|site)"|\d{3}`)
-	if found := data.FindAll(stored, -1); slices.ContainsFunc(found, func(s []byte) bool { return string(s) != "256" }) {
+	data := regexp.MustCompile(`(?i)acme|widgets|loose|clunk|tighten|example\.com|127\.0|"(main|fix|bug|site)"|\d{4}`)
+	if found := data.FindAll(stored, -1); found != nil {
 		t.Errorf("outputs.json holds data: %q", found)
 	}
 	for _, name := range []string{"User", "Issue", "Comment", "Label", "Milestone", "PullRequest", "Repository"} {

@@ -106,16 +106,18 @@ func (t *recordTally) changes(r *record) []introspect.Change {
 	report := func(class introspect.Class, member, what string) {
 		changes = append(changes, introspect.Change{Class: class, Path: t.path + "." + member, What: what})
 	}
+	breaks := func(member, what string) { report(introspect.Breaking, member, what) }
 	for _, name := range r.always {
 		n := r.members[name].resolved()
-		switch present := t.present[name]; {
+		absent, nulls := t.objects-t.present[name], t.nulls[name]
+		switch {
 		case n == nil:
-		case present == 0:
-			report(introspect.Breaking, name, "was always there, and is gone")
-		case present < t.objects:
-			report(introspect.Breaking, name, fmt.Sprintf("was always there, and is gone from %d of %d", t.objects-present, t.objects))
-		case t.nulls[name] > 0 && !n.has("array") && !n.has("null"):
-			report(introspect.Breaking, name, fmt.Sprintf("was never null, and is null in %d of %d", t.nulls[name], t.objects))
+		case absent == t.objects:
+			breaks(name, "was always there, and is gone")
+		case absent > 0:
+			breaks(name, fmt.Sprintf("was always there, and is gone from %d of %d", absent, t.objects))
+		case nulls > 0 && !n.has("array") && !n.has("null"):
+			breaks(name, fmt.Sprintf("was never null, and is null in %d of %d", nulls, t.objects))
 		}
 	}
 	for name := range t.present {

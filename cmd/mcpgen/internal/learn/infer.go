@@ -7,9 +7,9 @@ package learn
 
 import (
 	"encoding/json"
+	"math"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/mcpgen/mcpgen/cmd/mcpgen/internal/learn/words"
@@ -25,7 +25,7 @@ const maxDepth = 32
 // It works from the top down, on all the values that the samples hold at one position. Where it
 // first meets objects, it looks for a record that describes them already: an enclosing one
 // (recursion.go), or one from anywhere else (records.go). Otherwise it starts a new record. At the
-// end, each record that more than one position uses gets a name (names.go).
+// end, the records get their names (names.go).
 func (o *Outputs) Learn(samples map[string][]Sample, tools []runtime.Tool) {
 	in := inference{keys: newKeyJudge(tools), known: recordIndex{}}
 	for _, r := range o.survey() {
@@ -237,11 +237,11 @@ func isOtherThanDateTime(value any) bool {
 
 func needsUint64(value any) bool {
 	number, isNumber := value.(json.Number)
-	if !isNumber || len(number) < len("9223372036854775808") {
+	if !isNumber {
 		return false
 	}
-	_, err := number.Int64()
-	return err != nil && kindOf(value) == "integer"
+	whole, err := strconv.ParseUint(string(number), 10, 64)
+	return err == nil && whole > math.MaxInt64
 }
 
 // kindOf returns the type of a decoded value in JSON Schema. An integer is one that 64 bits hold.
@@ -256,7 +256,7 @@ func kindOf(value any) string {
 	case bool:
 		return "boolean"
 	case json.Number:
-		if _, err := strconv.ParseUint(strings.TrimPrefix(string(value), "-"), 10, 64); err == nil {
+		if _, err := value.Int64(); err == nil || needsUint64(value) {
 			return "integer"
 		}
 		return "number"

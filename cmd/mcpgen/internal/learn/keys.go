@@ -126,6 +126,7 @@ var dataForms = regexp.MustCompile(strings.Join([]string{
 	`^[0-9a-fA-F-]{12,}$`,            // deadbeefcafe
 	`^\p{Lu}+\d[\p{Lu}\d]*$`,         // C024
 	`[-_ #]\d+$`,                     // PROJ-123, user_17
+	`\pC`,                            // a line break, or a terminal's escape
 	`^\d+ `,                          // 12 High Street
 	`\S[.@:/\\]\S|^[/.~]`,            // example.com, src/main.go, ann@example.com
 	`_[a-z]*([A-Z]+[a-z\d]{1,3}){4}`, // cus_NffrFeUfNV2Hib

@@ -84,7 +84,8 @@ func (j *keyJudge) dataKeys(r *record, t table) map[string]bool {
 
 	// In a steady record, a few keys may end in a number by chance, or equal some string.
 	isEcho := func(key string) bool { return j.toolValues[strings.ToLower(key)] && !j.isFamiliar(key) }
-	doubtful := keyGroup{keys: sortedKeys(unknown)}.count(func(key string) bool { return hasDataForm(key) || isEcho(key) })
+	newKeys := keyGroup{keys: sortedKeys(unknown)}
+	doubtful := newKeys.count(func(key string) bool { return hasDataForm(key) || isEcho(key) })
 	isChance := func(key string) bool { return 2*doubtful <= len(t.members) && t.isSteady(key) }
 
 	data := map[string]bool{}

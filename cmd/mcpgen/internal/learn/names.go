@@ -155,7 +155,7 @@ func firstFree(names []string, taken map[string]bool) string {
 //
 // The uses vote with their last words. A record that is found under "user", "assignees" and
 // "owner", and in the reply of get_user, is a User. A tie goes to the word that the server's tools
-// use most. The word before it is added if most of those voters have that too, as in PullRequest.
+// use most. The words before it are added if most of those voters have them too, as in PullRequest.
 // The other candidates serve when the name is taken: the winner after its enclosing noun, and then
 // the losers.
 func candidateNames(r *record, toolWords map[string]int) []string {
@@ -193,7 +193,10 @@ var abbreviations = map[string]string{"repo": "repository", "org": "organization
 
 // votersOf groups the uses of a record by the word that they vote for.
 func votersOf(r *record) map[string][]use {
-	hasList := slices.ContainsFunc(sortedKeys(r.members), func(name string) bool { return r.members[name].has("array") })
+	hasList := false
+	for _, member := range r.members {
+		hasList = hasList || member.has("array")
+	}
 	voters := map[string][]use{}
 	for _, u := range r.uses {
 		u.listing = u.listing && hasList
@@ -204,8 +207,11 @@ func votersOf(r *record) map[string][]use {
 	return voters
 }
 
-// qualifier returns the word before the last, or "".
-func (u use) qualifier() string { return words.Last(u.noun[:len(u.noun)-1]) }
+// qualifier returns up to two words before the last.
+func (u use) qualifier() string {
+	last := len(u.noun) - 1
+	return strings.Join(u.noun[max(0, last-2):last], " ")
+}
 
 // usualQualifier returns the qualifier that most of the uses have, or "".
 func usualQualifier(uses []use) string {

@@ -24,7 +24,9 @@ type Sample struct {
 
 // Read returns the JSON that a generated client would find in a result. The key is that of the
 // tool or its operation. An error for prose or a failure wraps a [*reply.Error].
-func (o *Outputs) Read(key string, tool runtime.Tool, args json.RawMessage, result *runtime.ToolResult) (Sample, error) {
+func (o *Outputs) Read(
+	key string, tool runtime.Tool, args json.RawMessage, result *runtime.ToolResult,
+) (Sample, error) {
 	sample := Sample{inText: result.Structured == nil}
 	if len(args) > 0 {
 		if err := decode(args, &sample.args); err != nil {
@@ -44,6 +46,18 @@ func (o *Outputs) Read(key string, tool runtime.Tool, args json.RawMessage, resu
 	}
 	sample.isRows = found.Rows > 0
 	return sample, decode(found.JSON, &sample.Reply)
+}
+
+// ReadChanged is like [Outputs.Read], but accepts an object with none of the learned members. That
+// passes for a failure elsewhere, and is just what [Outputs.Compare] looks for.
+func (o *Outputs) ReadChanged(
+	key string, tool runtime.Tool, args json.RawMessage, result *runtime.ToolResult,
+) (Sample, error) {
+	sample, err := o.Read(key, tool, args, result)
+	if err != nil {
+		return NewOutputs().Read(key, tool, args, result)
+	}
+	return sample, nil
 }
 
 // isBlank reports whether a result gave no sample because it has no content, or only null.

@@ -25,8 +25,8 @@ func (f *Folder) CanSaveLearned() error {
 	if !f.hasComments {
 		return nil
 	}
-	return fmt.Errorf(`rewriting %s would lose its comments; move them to "description" members, and drop trailing commas`,
-		f.Path(OutputsFile))
+	const remedy = `move them to "description" members, and drop trailing commas`
+	return fmt.Errorf("rewriting %s would lose its comments; %s", f.Path(OutputsFile), remedy)
 }
 
 // SaveLearned has the next [Plan] use f.Learned as it now is, and write it to outputs.json.

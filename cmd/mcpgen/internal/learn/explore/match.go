@@ -92,7 +92,8 @@ func (h *harvest) choices(r *run, p parameter) []choice {
 		}
 		if value, fits := p.parse(text); fits {
 			origin := it.source.Key + " " + strings.Join(it.noun, " ") + " " + member
-			choices = append(choices, choice{value: value, score: score + r.relevance(it, p), origin: origin, item: it, member: member})
+			score += r.relevance(it, p)
+			choices = append(choices, choice{value: value, score: score, origin: origin, item: it, member: member})
 		}
 	}
 

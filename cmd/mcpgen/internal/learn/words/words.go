@@ -104,7 +104,8 @@ var (
 	fillers      = NewSet("all current my single latest recent info detail available the a")
 	prepositions = NewSet("by for of from in with and or to on")
 	// containers are members that are named for their role, not for what they hold.
-	containers = NewSet("data item result value node edge entry row record element content hit list response payload")
+	containers = NewSet(`data item result value node edge entry row record element content hit list response payload
+		object`)
 )
 
 // ToolNoun returns the words for what a tool or an operation returns: repo_list_pull_requests
