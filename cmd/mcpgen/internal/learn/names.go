@@ -16,6 +16,8 @@ type use struct {
 	outer []string // the noun of the enclosing object
 	// listing marks the whole reply of a tool that lists. An object there is a page of the noun.
 	listing bool
+	// single marks the whole reply of any other tool. An array there holds parts of the noun.
+	single bool
 	// isItem marks the items of an array, or the values of a map.
 	isItem bool
 	// isEmbedded marks what lies within the thing that a tool returns, such as the user of an issue.
@@ -23,7 +25,7 @@ type use struct {
 }
 
 func rootUse(tool string) use {
-	return use{noun: words.ToolNoun(tool), listing: words.Lists(tool)}
+	return use{noun: words.ToolNoun(tool), listing: words.Lists(tool), single: !words.Lists(tool)}
 }
 
 func (u use) child(member string) use {
@@ -32,7 +34,10 @@ func (u use) child(member string) use {
 }
 
 func (u use) item() use {
-	u.listing, u.isItem = false, true
+	if u.single {
+		u.noun = nil // the rows of describe_table are no tables
+	}
+	u.listing, u.single, u.isItem = false, false, true
 	return u
 }
 

@@ -98,7 +98,8 @@ func (r *report) call(name string, method, params reflect.Value) {
 		return
 	}
 	// Gitea sends no body for the id of a comment that is an event, and an error is then right.
-	if failure, ok := errors.AsType[*runtime.DecodeError](err); ok && failure.Result.Text() == "" {
+	_, undecoded := errors.AsType[*runtime.DecodeError](err)
+	if undecoded && results[0].Interface().(interface{ Text() string }).Text() == "" {
 		return
 	}
 	if err != nil {

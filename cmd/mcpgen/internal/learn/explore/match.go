@@ -43,7 +43,8 @@ var (
 // IsGeneric reports whether an argument's name, such as id, means another thing in each tool.
 func IsGeneric(name string) bool { return attributes[words.Fold(name)] != nil }
 
-func wishOf(p parameter) wish {
+// wishOf reads an argument of a tool that is about the given noun.
+func wishOf(p parameter, noun []string) wish {
 	stems := words.Stems(p.name)
 	name, last := strings.Join(stems, ""), words.Last(stems)
 	w := wish{anywhere: append([]string{words.Fold(p.name), name}, synonyms[name]...)}
@@ -54,12 +55,17 @@ func wishOf(p parameter) wish {
 	switch {
 	case searchWords[last]:
 		w.anywhere = []string{"name", "title"}
-	case attributes[name] != nil:
+	case attributes[name] != nil && len(noun) == 0:
 		return wish{members: attributes[name]}
+	case attributes[name] != nil:
+		// Other records refer to a customer's id as "customer_id".
+		return wish{members: attributes[name], anywhere: []string{words.Last(noun) + name}}
 	case attributes[last] != nil:
 		w.subject, w.members = stems[:len(stems)-1], attributes[last]
+		w.anywhere = append(w.anywhere, strings.Join(w.subject, "")) // a message's "user" is a user_id
 	case p.takes(schema.String):
 		w.subject, w.members = stems, []string{"name", "login", "username", "slug", "key", "ref", "id"}
+		w.anywhere = append(w.anywhere, last) // a message's "ts" is a thread_ts
 	default:
 		w.subject, w.members = stems, []string{"id", "number"}
 	}
@@ -83,7 +89,7 @@ func (h *harvest) choices(r *run, p parameter) []choice {
 	if takesCredential(p) {
 		return nil
 	}
-	w := wishOf(p)
+	w := wishOf(p, r.noun)
 	var choices []choice
 	offer := func(it *item, member string, score float64) {
 		text, has := it.values[member]
