@@ -51,22 +51,19 @@ func run(ctx context.Context, path string, in io.Reader, out io.Writer) error {
 // loop lets the model call tools until it has an answer.
 func loop(ctx context.Context, set *toolset.Set, model model, out io.Writer) error {
 	const maxTurns = 20
-	var results []string
+	var answers []toolset.OpenAIToolMessage
 	for range maxTurns {
-		reply := model(set.Tools(ctx).Anthropic(), results)
+		reply := model(set.Tools(ctx).OpenAI(), answers)
 		if reply.Tool == "" {
 			fmt.Fprintln(out, reply.Text)
 			return nil
 		}
 		fmt.Fprintf(out, "-> %s %s\n", reply.Tool, reply.Args)
 
-		res, err := set.Call(ctx, reply.Tool, reply.Args)
-		if res != nil { // also with an error, if the tool ran and its result failed validation
-			results = append(results, res.Text())
-		} else {
-			results = append(results, "Error: "+err.Error()) // the model may do better next time
-		}
-		fmt.Fprintf(out, "<- %q\n", results[len(results)-1])
+		result, err := set.Call(ctx, reply.Tool, reply.Args)
+		answer := toolset.OpenAIResult(reply.ID, result, err) // an error too: the model may do better next time
+		answers = append(answers, answer)
+		fmt.Fprintf(out, "<- %q\n", answer.Content)
 	}
 	return errors.New("the model did not finish")
 }
@@ -81,7 +78,7 @@ func askFirst(in *bufio.Reader, out io.Writer) runtime.Interceptor {
 		}
 		if tool.Destructive() {
 			oneAtATime.Lock()
-			fmt.Fprintf(out, "Allow %q? [y/N]\n", call.Name)
+			fmt.Fprintf(out, "Allow %q on %q? [y/N]\n", call.Name, call.Server)
 			answer, _ := in.ReadString('\n')
 			oneAtATime.Unlock()
 			if !strings.EqualFold(strings.TrimSpace(answer), "y") {

@@ -12,7 +12,7 @@ func TestAgent(t *testing.T) {
 <- "Read Emma"
 Your notes: Read Emma
 `,
-		"": `<- "Error: the user declined"
+		"": `<- "The call failed.\nthe user declined"
 -> notes__add {"text":"Read Emma"}
 <- "Water the plants; Read Emma"
 Your notes: Water the plants; Read Emma
@@ -22,7 +22,7 @@ Your notes: Water the plants; Read Emma
 		if err := run(t.Context(), "mcp.json", strings.NewReader(answer), &out); err != nil {
 			t.Fatal(err)
 		}
-		before, after, _ := strings.Cut(out.String(), "Allow \"clear\"? [y/N]\n")
+		before, after, _ := strings.Cut(out.String(), "Allow \"clear\" on \"notes\"? [y/N]\n")
 		if after != ending || !strings.Contains(before, "/query: is missing") || strings.Contains(before, "Allow") {
 			t.Errorf("answering %q gave:\n%s", answer, &out)
 		}

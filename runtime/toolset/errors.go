@@ -22,5 +22,17 @@ type CollisionError struct {
 }
 
 func (e *CollisionError) Error() string {
-	return fmt.Sprintf("tools %q would all be called %q, so none is offered; rename a server or a tool", e.Tools, e.Name)
+	return fmt.Sprintf("tools %q would all be called %q, so none is offered; rename a server or a tool",
+		e.Tools, e.Name)
+}
+
+// A TooManyToolsError reports more tools than a provider takes in one request.
+type TooManyToolsError struct {
+	Provider     string
+	Count, Limit int
+}
+
+func (e *TooManyToolsError) Error() string {
+	return fmt.Sprintf("there are %d tools, and %s takes at most %d; filter the list before exporting it",
+		e.Count, e.Provider, e.Limit)
 }

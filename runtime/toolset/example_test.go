@@ -32,11 +32,17 @@ func Example() {
 	fmt.Println(string(tools))
 
 	res, err := set.Call(ctx, "demo__greet", json.RawMessage(`{"name": "world"}`))
-	if err != nil {
-		log.Fatal(err)
-	}
-	fmt.Println(res.Text())
+	answer, _ := json.Marshal(toolset.AnthropicResult("toolu_1", res, err)) // an error goes to the model too
+	fmt.Println(string(answer))
 	// Output:
 	// [{"name":"demo__greet","input_schema":{"type":"object","properties":{}}}]
-	// Hello, world
+	// {"type":"tool_result","tool_use_id":"toolu_1","content":[{"type":"text","text":"Hello, world"}]}
+}
+
+func ExampleOpenAIResult() {
+	result := runtime.TextResult("A long list of books")
+	fmt.Println(toolset.OpenAIResult("call_1", result, nil, toolset.WithMaxText(11)).Content)
+	// Output:
+	// A long list
+	// [Cut here: 9 more bytes of text pass the limit of 11. Ask for less at a time.]
 }

@@ -3,152 +3,161 @@ package toolset
 import (
 	"bytes"
 	"encoding/json"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
+
+	"github.com/santhosh-tekuri/jsonschema/v6"
 
 	"github.com/mcpgen/mcpgen/internal/schema"
 	"github.com/mcpgen/mcpgen/runtime/internal/wire"
 )
 
-// acceptedSchema returns a tool's whole input schema, respelled where a provider would refuse it.
-// A provider fails the entire request over one such schema.
-func acceptedSchema(input json.RawMessage) json.RawMessage {
-	root := withoutRootRules(withItems(wire.Parse(input), 0).Object())
+// An acceptedSchema is a tool's input schema in a spelling that every provider accepts.
+type acceptedSchema struct {
+	json json.RawMessage
+	// aliases gives the server's name for each property that had to be renamed.
+	aliases map[string]string
+}
+
+const unreadableSchema = `{"description":"The server's schema for these arguments cannot be read."}`
+
+// accept respells a served schema. A provider fails a whole request over one schema that it refuses.
+//
+// A schema that is valid 2020-12 keeps its text, and with it the order of its properties. Any other
+// is first repaired as the generator would read it. The providers' own rules then apply to both:
+// {"properties":{"$top":{"type":"array"}}} gains "type":"object" at its root, "items":{} for its
+// array, and a legal name for "$top".
+func accept(served json.RawMessage) acceptedSchema {
+	aliases := map[string]string{}
+	text := rewrite(asDraft2020(served), func(node wire.Object) wire.Object {
+		node = without(node, "$schema", "nullable", "x-mcp-header")
+		return withLegalNames(withItems(withPlainType(node)), aliases)
+	})
+	root := withoutRootRules(withRootInlined(text.Object()))
 	root = withMember(root, "type", wire.String("object"))
-	if root.Get("properties").Kind() != '{' {
+	if root.Get("properties") == nil {
 		root = withMember(root, "properties", wire.Value("{}"))
 	}
-	return json.RawMessage(root.JSON())
+	return acceptedSchema{json: json.RawMessage(root.JSON()), aliases: aliases}
+}
+
+// asDraft2020 returns a valid schema of the current draft whose references all resolve.
+func asDraft2020(served []byte) wire.Value {
+	served = validUnicode(served)
+	document, err := schema.Parse(served)
+	if err != nil {
+		return wire.Value(unreadableSchema)
+	}
+	text := wire.Parse(served)
+	if len(document.Problems) == 0 && !needsRepair(text) {
+		return text
+	}
+	repaired, _ := json.Marshal(document.JSON()) // it is decoded JSON
+	definitions := wire.Value(repaired).At("$defs")
+	if definitions == nil {
+		return repaired
+	}
+	// Beside definitions, the document puts the real root in an allOf.
+	root := elements(wire.Value(repaired).At("allOf"))[0]
+	return root.Object().With("$defs", definitions).JSON()
+}
+
+var metaschema = sync.OnceValue(func() *jsonschema.Schema {
+	return jsonschema.NewCompiler().MustCompile(jsonschema.Draft2020.String()) // built into the library
+})
+
+// olderKeywords pass the metaschema, but mean nothing in 2020-12.
+var olderKeywords = []string{"additionalItems", "dependencies", "nullable", "$recursiveRef"}
+
+func needsRepair(text wire.Value) bool {
+	value, err := jsonschema.UnmarshalJSON(bytes.NewReader(text))
+	if err != nil || metaschema().Validate(value) != nil {
+		return true
+	}
+	var older, refersToProperty bool
+	aliases := map[string]string{}
+	rewrite(text, func(node wire.Object) wire.Object {
+		older = older || slices.ContainsFunc(olderKeywords, func(key string) bool { return node.Get(key) != nil })
+		refersToProperty = refersToProperty || strings.Contains(node.Get("$ref").Text(), "/properties/")
+		return withLegalNames(node, aliases)
+	})
+	// Renaming a property would break a reference through it. Repairing moves every target to $defs.
+	mayBreakReference := refersToProperty && len(aliases) > 0
+	return older || mayBreakReference
+}
+
+// escape matches one escape in JSON text: a surrogate pair, half of one, or any other. It captures all but the half.
+var escape = regexp.MustCompile(`(?i)(\\ud[89ab]..\\ud[c-f]..)|\\ud[89a-f]..|(\\.)`)
+
+// validUnicode drops what is not a character, which a provider's JSON parser refuses.
+func validUnicode(text []byte) []byte {
+	return escape.ReplaceAll(bytes.ToValidUTF8(text, nil), []byte("$1$2"))
 }
 
 var (
-	holdsSchemas      = []string{"items", "prefixItems", "additionalItems", "additionalProperties", "allOf", "anyOf", "oneOf", "not", "if", "then", "else"}
-	holdsNamedSchemas = []string{"properties", "patternProperties", "$defs", "definitions"}
+	holdsSchemas = []string{
+		"items", "prefixItems", "unevaluatedItems", "contains", "additionalProperties", "unevaluatedProperties",
+		"propertyNames", "allOf", "anyOf", "oneOf", "not", "if", "then", "else",
+	}
+	holdsNamedSchemas = []string{"properties", "patternProperties", "dependentSchemas", "$defs", "definitions"}
 )
 
-// withItems gives each array in a schema, or in a list of them, one schema as its "items". OpenAI
-// needs that, and Anthropic refuses the list that older drafts have there for a tuple.
-func withItems(v wire.Value, depth int) wire.Value {
-	if depth > schema.MaxDepth {
-		return v
-	}
-	if v.Kind() == '[' {
-		list := elements(v)
+// rewrite passes each schema object within a schema, or a list of them, through change, innermost first.
+func rewrite(text wire.Value, change func(wire.Object) wire.Object) wire.Value {
+	if text.Kind() == '[' {
+		list := elements(text)
 		for i := range list {
-			list[i] = withItems(list[i], depth+1)
+			list[i] = rewrite(list[i], change)
 		}
 		return array(list)
 	}
-	if v.Kind() != '{' {
-		return v
+	if text.Kind() != '{' {
+		return text
 	}
-	node := v.Object()
+	node := text.Object()
 	for i, member := range node {
-		if slices.Contains(holdsSchemas, string(member.Key)) {
-			node[i].Value = withItems(member.Value, depth+1)
-		} else if slices.Contains(holdsNamedSchemas, string(member.Key)) && member.Value.Kind() == '{' {
+		switch keyword := string(member.Key); {
+		case slices.Contains(holdsSchemas, keyword):
+			node[i].Value = rewrite(member.Value, change)
+		case slices.Contains(holdsNamedSchemas, keyword):
 			named := member.Value.Object()
 			for j := range named {
-				named[j].Value = withItems(named[j].Value, depth+1)
+				named[j].Value = rewrite(named[j].Value, change)
 			}
 			node[i].Value = named.JSON()
 		}
 	}
-	items := node.Get("items")
-	if items.Kind() == '[' {
-		node, items = withMember(node, "prefixItems", items), node.Get("additionalItems")
-	}
-	if kind := node.Get("type"); node.Get("items") != nil || kind.Kind() != '{' && bytes.Contains(kind, []byte(`"array"`)) {
-		if items == nil {
-			items = wire.Value("{}")
-		}
-		node = withMember(node, "items", items)
-	}
-	return node.JSON()
+	return change(node).JSON()
 }
 
-var (
-	combinators = []string{"allOf", "anyOf", "oneOf"}
-	rootRules   = append([]string{"not", "enum", "const"}, combinators...)
-)
-
-const (
-	rulesName = "rulesForArguments"
-	rulesRef  = "#/$defs/" + rulesName
-)
-
-// withoutRootRules moves the keywords that both providers refuse at the root into a definition.
-// The root then lists the members that only their branches had, so a model can still send them.
-func withoutRootRules(root wire.Object) wire.Object {
-	var kept, rules wire.Object
-	for _, member := range root {
-		if slices.Contains(rootRules, string(member.Key)) {
-			rules = append(rules, member)
-		} else {
-			kept = append(kept, member)
-		}
+// withPlainType writes a list of one type as that type.
+func withPlainType(node wire.Object) wire.Object {
+	if types := elements(node.Get("type")); len(types) == 1 {
+		return withMember(node, "type", types[0])
 	}
-	if rules == nil {
-		return root
-	}
-	found := branchMembers{root: root.JSON(), schemas: map[string][]wire.Value{}, followed: map[string]bool{}}
-	found.collect(rules, 0)
-	properties := root.Get("properties").Object()
-	for _, name := range found.names {
-		if properties.Get(name) == nil {
-			properties = properties.With(name, anyOf(found.schemas[name]))
-		}
-	}
-	description := string(root.Get("description").AppendText(nil)) + " The arguments must also match " + rulesRef + "."
-	kept = withMember(kept, "description", wire.String(strings.TrimSpace(description)))
-	kept = withMember(kept, "properties", properties.JSON())
-	text := withMember(kept, "$defs", withMember(root.Get("$defs").Object(), rulesName, rules.JSON()).JSON()).JSON()
-	for _, keyword := range combinators {
-		text = bytes.ReplaceAll(text, []byte(`"#/`+keyword+`/`), []byte(`"`+rulesRef+`/`+keyword+`/`))
-	}
-	return text.Object()
+	return node
 }
 
-// branchMembers gathers the properties of a schema's branches, in order.
-type branchMembers struct {
-	root     wire.Value
-	names    []string
-	schemas  map[string][]wire.Value
-	followed map[string]bool
+// withItems gives an array the "items" that OpenAI demands.
+func withItems(node wire.Object) wire.Object {
+	if node.Get("items") == nil && bytes.Contains(node.Get("type"), []byte(`"array"`)) {
+		return node.With("items", wire.Value("{}"))
+	}
+	return node
 }
 
-func (b *branchMembers) collect(node wire.Object, depth int) {
-	if depth > schema.MaxDepth {
-		return
-	}
-	for _, member := range node.Get("properties").Object() {
-		name := string(member.Key)
-		if b.schemas[name] == nil {
-			b.names = append(b.names, name)
-		}
-		if !slices.ContainsFunc(b.schemas[name], func(v wire.Value) bool { return bytes.Equal(v, member.Value) }) {
-			b.schemas[name] = append(b.schemas[name], member.Value)
-		}
-	}
-	if path, local := strings.CutPrefix(string(node.Get("$ref").AppendText(nil)), "#/"); local && !b.followed[path] {
-		b.followed[path] = true
-		b.collect(b.root.At(strings.Split(path, "/")...).Object(), depth+1)
-	}
-	for _, keyword := range combinators {
-		for _, branch := range node.Get(keyword).Objects() {
-			b.collect(branch, depth+1)
-		}
-	}
-}
-
-func anyOf(schemas []wire.Value) wire.Value {
-	if len(schemas) == 1 {
-		return schemas[0]
-	}
-	return wire.Object{}.With("anyOf", array(schemas)).JSON()
+// withNote adds a sentence to a schema's description.
+func withNote(node wire.Object, note string) wire.Object {
+	description := strings.TrimSpace(node.Get("description").Text() + " " + note)
+	return withMember(node, "description", wire.String(description))
 }
 
 func elements(list wire.Value) []wire.Value {
+	if list.Kind() != '[' {
+		return nil
+	}
 	var raws []json.RawMessage
 	_ = json.Unmarshal(list, &raws) // its syntax has been checked
 	values := make([]wire.Value, len(raws))
@@ -178,4 +187,8 @@ func withMember(o wire.Object, key string, value wire.Value) wire.Object {
 		}
 	}
 	return o.With(key, value)
+}
+
+func without(o wire.Object, keys ...string) wire.Object {
+	return slices.DeleteFunc(o, func(m wire.Member) bool { return slices.Contains(keys, string(m.Key)) })
 }

@@ -2,6 +2,7 @@ package toolset_test
 
 import (
 	"encoding/json"
+	"strings"
 	"testing"
 
 	"github.com/mcpgen/mcpgen/runtime"
@@ -27,8 +28,52 @@ func TestExportsRespellWhatProvidersRefuse(t *testing.T) {
 		{
 			"a tuple of an older draft",
 			`{"type":"object","properties":{"at":{"type":"array","items":[{"type":"number"},true]}}}`,
-			`{"type":"object","properties":{"at":{"type":"array","items":{},"prefixItems":[{"type":"number"},true]}}}`,
+			`{"properties":{"at":{"prefixItems":[{"type":"number"},{}],"type":"array","items":{}}},"type":"object"}`,
 			`{"at":[1,"a"]}`,
+		},
+		{
+			"flags of older drafts, and a type by another name",
+			`{"$schema":"http://json-schema.org/draft-04/schema#",` +
+				`"properties":{"n":{"type":"int","minimum":0,"exclusiveMinimum":true,"required":true}}}`,
+			`{"properties":{"n":{"exclusiveMinimum":0,"type":"integer"}},"required":["n"],"type":"object"}`,
+			`{"n":1}`,
+		},
+		{
+			"older keywords that 2020-12 would ignore",
+			`{"properties":{"a":{"type":"string","nullable":true}},"dependencies":{"a":["b"]}}`,
+			`{"dependentRequired":{"a":["b"]},"properties":{"a":{"anyOf":[{"type":"string"},{"type":"null"}]}},"type":"object"}`,
+			`{"a":null,"b":1}`,
+		},
+		{
+			"a valid schema, which keeps its order and a pattern that Go cannot compile",
+			`{"$schema":"http://json-schema.org/draft-07/schema#","properties":{"z":{"pattern":"^(?!b)"},"a":{}}}`,
+			`{"properties":{"z":{"pattern":"^(?!b)"},"a":{}},"type":"object"}`,
+			`{"z":"a"}`,
+		},
+		{
+			"a reference without a target",
+			`{"properties":{"a":{"$ref":"#/$defs/gone","description":"A."}}}`,
+			`{"properties":{"a":{"description":"A."}},"type":"object"}`,
+			`{"a":1}`,
+		},
+		{
+			"a root that only refers",
+			`{"$ref":"#/$defs/A","$defs":{"A":{"properties":{"a":{}},"required":["a"]}}}`,
+			`{"$defs":{"A":{"properties":{"a":{}},"required":["a"]}},"properties":{"a":{}},"required":["a"],"type":"object"}`,
+			`{"a":1}`,
+		},
+		{
+			"half of a surrogate pair",
+			`{"description":"\ud83d\ude00 \\ud83d \ud83d"}`,
+			`{"description":"\ud83d\ude00 \\ud83d ","type":"object","properties":{}}`,
+			`{}`,
+		},
+		{"no schema at all", `false`, `{"type":"object","properties":{}}`, `{}`},
+		{
+			"a schema past the limit of depth",
+			strings.Repeat(`{"not":`, 200) + `{}` + strings.Repeat(`}`, 200),
+			`{"description":"The server's schema for these arguments cannot be read.","type":"object","properties":{}}`,
+			`{}`,
 		},
 		{
 			"a choice of required members",

@@ -1,21 +1,25 @@
 package toolset_test
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
+	"iter"
 	"os/exec"
 	"regexp"
 	"slices"
 	"strings"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"go.uber.org/goleak"
 
 	"github.com/mcpgen/mcpgen/runtime"
 	"github.com/mcpgen/mcpgen/runtime/mcptest"
 	"github.com/mcpgen/mcpgen/runtime/toolset"
+	"github.com/mcpgen/mcpgen/runtime/validate"
 )
 
 func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
@@ -151,9 +155,10 @@ func TestListChangesAreFollowed(t *testing.T) {
 		t.Run(string(kind), func(t *testing.T) {
 			var failing atomic.Bool
 			var listings atomic.Int32
-			server := offering(t, &mcptest.Server{Intercept: func(ctx context.Context, req *mcptest.Request, next mcptest.Handler) (any, error) {
+			server := offering(t, &mcptest.Server{ListTTL: time.Hour, Intercept: func(ctx context.Context, req *mcptest.Request, next mcptest.Handler) (any, error) {
 				if req.Method == "tools/list" {
-					if listings.Add(1); failing.Load() {
+					listings.Add(1)
+					if failing.Load() {
 						return nil, errors.New("out of order")
 					}
 				}
@@ -222,25 +227,6 @@ func TestCloseWhileStarting(t *testing.T) {
 	}
 }
 
-func TestExports(t *testing.T) {
-	const schema = `{"$defs":{"id":{"maximum":9007199254740993}},"type":"object","properties":{"z":{"$ref":"#/$defs/id"},"a":true}}`
-	const bare = `{"type":"object","properties":{}}`
-	tools := toolset.Tools{
-		{Name: "s__a", Definition: runtime.Tool{Description: "Does.", InputSchema: json.RawMessage(schema)}},
-		{Name: "s__b"},
-	}
-	for want, exported := range map[string]any{
-		`[{"type":"function","function":{"name":"s__a","description":"Does.","parameters":` + schema + `,"strict":false}},` +
-			`{"type":"function","function":{"name":"s__b","parameters":` + bare + `,"strict":false}}]`: tools.OpenAI(),
-		`[{"type":"function","name":"s__b","parameters":` + bare + `,"strict":false}]`:                                      tools[1:].OpenAIResponses(),
-		`[{"name":"s__a","description":"Does.","input_schema":` + schema + `},{"name":"s__b","input_schema":` + bare + `}]`: tools.Anthropic(),
-	} {
-		if got, err := json.Marshal(exported); err != nil || string(got) != want {
-			t.Errorf("got  %s, %v\nwant %s", got, err, want)
-		}
-	}
-}
-
 func TestAToolListedTwiceIsNoCollision(t *testing.T) {
 	server := &mcptest.Server{Intercept: func(ctx context.Context, req *mcptest.Request, next mcptest.Handler) (any, error) {
 		if req.Method == "tools/list" {
@@ -253,4 +239,66 @@ func TestAToolListedTwiceIsNoCollision(t *testing.T) {
 		t.Error(err)
 	}
 	wantTools(t, set, "s__a")
+}
+
+// library is a Caller that is no session. Each user, named in the context, has a tool of that name.
+type library struct{ runtime.Caller }
+
+type userKey struct{}
+
+func (library) Tools(ctx context.Context) iter.Seq2[runtime.Tool, error] {
+	return func(yield func(runtime.Tool, error) bool) {
+		user, _ := ctx.Value(userKey{}).(string)
+		if user == "banned" {
+			yield(runtime.Tool{}, errors.New("forbidden"))
+			return
+		}
+		yield(runtime.Tool{Name: cmp.Or(user, "guest"), InputSchema: json.RawMessage(`{"required":["id"]}`)}, nil)
+	}
+}
+
+func (library) CallTool(ctx context.Context, name string, _ any, _ ...runtime.CallOption) (*runtime.ToolResult, error) {
+	return runtime.TextResult(runtime.ServerName(ctx) + "/" + name), nil
+}
+
+func TestAnyCallerJoinsASet(t *testing.T) {
+	own := offering(t, &mcptest.Server{}, "a").Connect(t, mcptest.WebSocket)
+	callers := toolset.Callers{"lib": library{}, "own": own, "mute": struct{ runtime.Caller }{}}
+	set := toolset.New(t.Context(), callers, validate.Interceptor())
+	if err := set.Wait(t.Context()); !errors.Is(err, runtime.ErrCannotList) {
+		t.Errorf("got %v", err)
+	}
+	wantTools(t, set, "lib__guest", "own__a")
+	if _, err := set.Call(t.Context(), "lib__guest", nil); !errors.As(err, new(*validate.Error)) {
+		t.Errorf("got %v", err)
+	}
+	if result, err := set.Call(t.Context(), "lib__guest", []byte(`{"id":1}`)); err != nil || result.Text() != "lib/guest" {
+		t.Errorf("got %v, %v", result, err)
+	}
+	if _, err := set.Session(t.Context(), "lib"); err == nil || session(t, set, "own") != own {
+		t.Errorf("got %v", err)
+	}
+
+	for _, c := range []struct{ user, first string }{{"ann", "lib__ann"}, {"banned", "own__a"}} {
+		if got := set.Tools(context.WithValue(t.Context(), userKey{}, c.user)); got[0].Name != c.first {
+			t.Errorf("%s is offered %s", c.user, got[0].Name)
+		}
+	}
+	if err := errors.Join(set.Close(), own.Err()); err != nil {
+		t.Errorf("closing the set: %v", err)
+	}
+}
+
+func TestInterceptorsSeeTheServersName(t *testing.T) {
+	tell := runtime.InterceptTools(func(_ context.Context, call runtime.ToolCall) (*runtime.ToolResult, error) {
+		return runtime.TextResult(call.Server), nil
+	})
+	set := start(t, toolset.Servers{"one": serve(t, "a"), "two": serve(t, "a")}, runtime.WithInterceptor(tell))
+	if result, err := session(t, set, "one").CallTool(t.Context(), "a", nil); err != nil || result.Text() != "one" {
+		t.Errorf("got %v, %v", result, err)
+	}
+	session(t, set, "two")
+	if result, err := set.Call(t.Context(), "two__a", nil); err != nil || result.Text() != "two" {
+		t.Errorf("got %v, %v", result, err)
+	}
 }

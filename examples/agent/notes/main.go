@@ -22,7 +22,7 @@ func main() {
 		Name:        "add",
 		Description: "Adds a note, and returns them all.",
 		Annotations: &runtime.ToolAnnotations{DestructiveHint: new(false)},
-		InputSchema: json.RawMessage(`{"type": "object", "properties": {"text": {"type": "string"}}, "required": ["text"]}`),
+		InputSchema: json.RawMessage(`{"type":"object","properties":{"text":{"type":"string"}},"required":["text"]}`),
 	}, func(_ context.Context, req *mcptest.Request) (*runtime.ToolResult, error) {
 		mu.Lock()
 		defer mu.Unlock()
