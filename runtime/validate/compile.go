@@ -51,16 +51,18 @@ func newEvaluator(source json.RawMessage) *evaluator {
 		URL:     "mcpgen:///steps",
 		Compile: func(*jsonschema.CompilerContext, map[string]any) (jsonschema.SchemaExt, error) { return e, nil },
 	})
-	if e.err = compiler.AddResource(address, doc.JSON()); e.err == nil {
-		e.schema, e.err = compiler.Compile(address)
+	if err := compiler.AddResource(address, doc.JSON()); err != nil {
+		return &evaluator{err: err}
 	}
+	e.schema, e.err = compiler.Compile(address)
 	return e
 }
 
 // Validate runs for every subschema applied. The library offers no way to stop
 // but a panic, which run recovers.
 func (e *evaluator) Validate(*jsonschema.ValidatorContext, any) {
-	if e.steps--; e.steps < 0 {
+	e.steps--
+	if e.steps < 0 {
 		panic(errTooCostly)
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"golang.org/x/text/language"
 	"golang.org/x/text/message"
 
+	"github.com/mcpgen/mcpgen/internal/jsonpointer"
 	"github.com/mcpgen/mcpgen/internal/plaintext"
 	"github.com/mcpgen/mcpgen/runtime"
 )
@@ -60,10 +61,7 @@ func (e *Error) Error() string {
 
 const maxMessage = 400
 
-var (
-	english     = message.NewPrinter(language.English)
-	escapeToken = strings.NewReplacer("~", "~0", "/", "~1")
-)
+var english = message.NewPrinter(language.English)
 
 func violationsOf(err *jsonschema.ValidationError) []Violation {
 	found := appendViolations(nil, err)
@@ -90,15 +88,9 @@ func appendViolations(found []Violation, err *jsonschema.ValidationError) []Viol
 		}
 		v.Message = "fits more than one variant"
 	case *kind.Required:
-		for _, name := range k.Missing {
-			found = append(found, Violation{Path: v.Path + pointer([]string{name}), Rule: v.Rule, Message: "is missing"})
-		}
-		return found
+		return appendMembers(found, v, k.Missing, "is missing")
 	case *kind.AdditionalProperties:
-		for _, name := range k.Properties {
-			found = append(found, Violation{Path: v.Path + pointer([]string{name}), Rule: v.Rule, Message: "is not a known member"})
-		}
-		return found
+		return appendMembers(found, v, k.Properties, "is not a known member")
 	case *kind.RefCycle: // the schema's fault, not the value's
 		return found
 	case *kind.Pattern:
@@ -112,8 +104,18 @@ func appendViolations(found []Violation, err *jsonschema.ValidationError) []Viol
 	return append(found, v)
 }
 
-// nearestVariant reports the faults of the one variant that has the value's
-// type and tag, or else says briefly why each variant fails.
+// appendMembers adds a violation for each of the named members of an object.
+func appendMembers(found []Violation, object Violation, names []string, text string) []Violation {
+	for _, name := range names {
+		path := object.Path + "/" + jsonpointer.Escape(name)
+		found = append(found, Violation{Path: path, Rule: object.Rule, Message: text})
+	}
+	return found
+}
+
+// nearestVariant reports the faults of the one variant that has the value's type and tag, or else
+// says briefly why each variant fails. For {"kind":"a","n":"x"}, it passes over the variant whose
+// "kind" is "b", and reports only that variant "a" wants an integer at /n.
 func nearestVariant(union Violation, variants []*jsonschema.ValidationError) []Violation {
 	var near [][]Violation
 	var reasons []string
@@ -123,8 +125,10 @@ func nearestVariant(union Violation, variants []*jsonschema.ValidationError) []V
 			return nil
 		}
 		i := slices.IndexFunc(faults, func(v Violation) bool {
-			below := strings.Count(v.Path[min(len(v.Path), len(union.Path)):], "/")
-			return v.Rule == "type" && below == 0 || v.Rule == "const" && below <= 1
+			depth := strings.Count(strings.TrimPrefix(v.Path, union.Path), "/")
+			wrongType := v.Rule == "type" && depth == 0
+			wrongTag := v.Rule == "const" && depth <= 1
+			return wrongType || wrongTag
 		})
 		if i < 0 {
 			near = append(near, faults)
@@ -142,7 +146,7 @@ func nearestVariant(union Violation, variants []*jsonschema.ValidationError) []V
 func pointer(tokens []string) string {
 	var b strings.Builder
 	for _, token := range tokens {
-		b.WriteString("/" + escapeToken.Replace(token))
+		b.WriteString("/" + jsonpointer.Escape(token))
 	}
 	return b.String()
 }

@@ -8,6 +8,7 @@ package validate
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"encoding/json"
 	"errors"
@@ -19,12 +20,12 @@ import (
 	"github.com/mcpgen/mcpgen/runtime/codec"
 )
 
-// Interceptor returns an interceptor for [runtime.WithInterceptor]. A call with
-// bad arguments is not sent. A bad result is returned together with the error,
+// Interceptor returns an interceptor for [runtime.WithInterceptor] or [runtime.Intercept].
+// A call with bad arguments is not sent. A bad result is returned together with the error,
 // since the tool has run. Both errors are an [*Error].
 //
-// The schemas are those that the server lists, and a tool that it does not list
-// goes unchecked. Tools given here take precedence, and serve for a fake.
+// The schemas are those that the server lists, and a tool that it does not list goes unchecked.
+// Tools given here take precedence, and serve for a Caller that is no [runtime.ToolLister].
 func Interceptor(known ...runtime.Tool) runtime.Interceptor {
 	v := &validator{known: map[string]runtime.Tool{}}
 	for _, tool := range slices.Backward(known) {
@@ -51,29 +52,45 @@ type validator struct {
 }
 
 func (v *validator) call(ctx context.Context, call runtime.ToolCall) (*runtime.ToolResult, error) {
-	tool, isKnown := v.known[call.Name]
-	if !isKnown {
-		var err error
-		if tool, err = call.Definition(ctx); errors.Is(err, runtime.ErrUnknownTool) {
-			return call.Proceed(ctx)
-		} else if err != nil {
-			return nil, fmt.Errorf("finding the schema of tool %q: %w", call.Name, err)
-		}
+	tool, err := v.definition(ctx, call)
+	if errors.Is(err, runtime.ErrUnknownTool) {
+		return call.Proceed(ctx)
 	}
-	if err := checkArguments(call.Name, v.inputs.get(call.Name, tool.InputSchema), call.Args); err != nil {
+	if err != nil {
+		return nil, fmt.Errorf("finding the schema of tool %q: %w", call.Name, err)
+	}
+	if err := checkArguments(call.Name, v.inputs.get(call, tool.InputSchema), call.Args); err != nil {
 		return nil, err
 	}
+
 	result, err := call.Proceed(ctx)
-	if err != nil {
+	// A task that has only started has no output yet.
+	if result == nil || result.TaskID() != "" {
 		return result, err
 	}
-	return result, checkResult(call.Name, v.outputs.get(call.Name, tool.OutputSchema), result)
+	invalid := checkResult(call.Name, v.outputs.get(call, tool.OutputSchema), result)
+	if err != nil && invalid != nil { // a typed call's result can fail to decode as well
+		return result, errors.Join(invalid, err)
+	}
+	return result, cmp.Or(err, invalid)
+}
+
+func (v *validator) definition(ctx context.Context, call runtime.ToolCall) (runtime.Tool, error) {
+	if tool, ok := v.known[call.Name]; ok {
+		return tool, nil
+	}
+	tool, err := call.Definition(ctx)
+	if errors.Is(err, runtime.ErrCannotList) {
+		err = fmt.Errorf("%w; or pass its tools to validate.Interceptor", err)
+	}
+	return tool, err
 }
 
 // cache holds the latest compiled schema of each tool.
 type cache struct{ byTool sync.Map }
 
-func (c *cache) get(tool string, source json.RawMessage) *compiled {
+func (c *cache) get(call runtime.ToolCall, source json.RawMessage) *compiled {
+	tool := [2]string{call.Server, call.Name} // the servers of a tool set share one validator
 	if last, found := c.byTool.Load(tool); found && bytes.Equal(last.(*compiled).source, source) {
 		return last.(*compiled)
 	}
@@ -107,12 +124,13 @@ func checkResult(tool string, schema *compiled, result *runtime.ToolResult) erro
 }
 
 func check(failure *Error, schema *compiled, data []byte) error {
-	var err error
-	if failure.Violations, err = schema.violations(data); err != nil {
+	violations, err := schema.violations(data)
+	if err != nil {
 		return fmt.Errorf("cannot validate a call of tool %q: %w", failure.Tool, err)
 	}
-	if len(failure.Violations) == 0 {
+	if len(violations) == 0 {
 		return nil
 	}
+	failure.Violations = violations
 	return failure
 }

@@ -178,3 +178,23 @@ func TestATypedCallKeepsABadResult(t *testing.T) {
 		t.Errorf("got %v, %v", res, err)
 	}
 }
+
+func TestACallerThatCannotListIsToldTheRemedy(t *testing.T) {
+	_, err := runtime.Intercept(offline{}, validate.Interceptor()).CallTool(t.Context(), "echo", nil)
+	if !errors.Is(err, runtime.ErrCannotList) || !strings.Contains(err.Error(), "validate.Interceptor") {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAStartedTaskHasNoOutputToCheck(t *testing.T) {
+	tool := echoTool(5)
+	tool.Execution = &runtime.ToolExecution{TaskSupport: "required"}
+	server := &mcptest.Server{}
+	server.AddTool(tool, func(context.Context, *mcptest.Request) (*runtime.ToolResult, error) {
+		return runtime.TextResult("{}"), nil
+	})
+	session := server.Connect(t, mcptest.WebSocket, runtime.WithInterceptor(validate.Interceptor()))
+	if _, err := session.StartTask(t.Context(), "echo", map[string]int{"n": 1}); err != nil {
+		t.Error(err)
+	}
+}
