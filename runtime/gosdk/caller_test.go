@@ -1,0 +1,229 @@
+package gosdk_test
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"net/http"
+	"strings"
+	"sync/atomic"
+	"testing"
+	"testing/synctest"
+	"time"
+
+	"github.com/modelcontextprotocol/go-sdk/jsonrpc"
+	"github.com/modelcontextprotocol/go-sdk/mcp"
+	"go.uber.org/goleak"
+
+	"github.com/mcpgen/mcpgen/examples/books"
+	"github.com/mcpgen/mcpgen/runtime"
+	"github.com/mcpgen/mcpgen/runtime/gosdk"
+	"github.com/mcpgen/mcpgen/runtime/mcptest"
+	"github.com/mcpgen/mcpgen/runtime/validate"
+)
+
+func TestMain(m *testing.M) { goleak.VerifyTestMain(m) }
+
+const bigID = "9007199254740993"
+
+func serving(tools map[string]mcp.ToolHandler) *mcp.Server {
+	server := mcp.NewServer(&mcp.Implementation{Name: "test"}, nil)
+	for name, handler := range tools {
+		server.AddTool(&mcp.Tool{Name: name, InputSchema: json.RawMessage(`{"type":"object"}`)}, handler)
+	}
+	return server
+}
+
+func echo(_ context.Context, req *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+	return &mcp.CallToolResult{StructuredContent: req.Params.Arguments}, nil
+}
+
+func connectOver(t testing.TB, transport mcp.Transport, opts *mcp.ClientOptions) (*mcp.ClientSession, gosdk.Option) {
+	client := mcp.NewClient(&mcp.Implementation{Name: "test"}, opts)
+	session, err := client.Connect(t.Context(), transport, nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	t.Cleanup(func() { _ = session.Close() })
+	return session, gosdk.WithClient(client)
+}
+
+func connect(t testing.TB, server *mcp.Server, opts *mcp.ClientOptions) (*mcp.ClientSession, gosdk.Option) {
+	clientEnd, serverEnd := mcp.NewInMemoryTransports()
+	if _, err := server.Connect(t.Context(), serverEnd, nil); err != nil {
+		t.Fatal(err)
+	}
+	return connectOver(t, clientEnd, opts)
+}
+
+// Over HTTP and against mcptest, which keeps the bytes that the SDK sent.
+func TestValuesCrossTheSDKWhole(t *testing.T) {
+	for _, version := range []string{"2025-11-25", "2026-07-28"} {
+		server := &mcptest.Server{Versions: []string{version}}
+		server.AddTool(runtime.Tool{Name: "echo"}, func(_ context.Context, req *mcptest.Request) (*runtime.ToolResult, error) {
+			file := runtime.ResourceContent(runtime.ResourceContents{URI: "r://a", Blob: []byte{0, 1}})
+			content := []runtime.Content{runtime.TextContent(string(req.Meta["id"])), runtime.ImageContent([]byte{2}, "image/png"), file}
+			return &runtime.ToolResult{Content: content, Structured: req.Arguments}, nil
+		})
+		server.AddResource(runtime.Resource{URI: "r://a"}, func(context.Context, *mcptest.Request) (*runtime.ResourceResult, error) {
+			return &runtime.ResourceResult{Contents: []runtime.ResourceContents{{URI: "r://a", Text: "read"}}}, nil
+		})
+		server.AddPrompt(runtime.Prompt{Name: "p"}, func(_ context.Context, req *mcptest.Request) (*runtime.PromptResult, error) {
+			return &runtime.PromptResult{Messages: []runtime.PromptMessage{{Role: "user", Content: runtime.TextContent(req.Arg("a"))}}}, nil
+		})
+		session, _ := connectOver(t, &mcp.StreamableClientTransport{Endpoint: server.Start(t).URL(mcptest.Streamable)}, nil)
+		caller := gosdk.Caller(session)
+
+		const args = `{"id":` + bigID + `,"max":18446744073709551615}`
+		result, err := caller.CallTool(t.Context(), "echo", json.RawMessage(args), runtime.WithMeta("id", json.Number(bigID)))
+		if err != nil || string(result.Structured) != args || result.Text() != bigID {
+			t.Fatalf("got %+v, %v", result, err)
+		}
+		image, _ := result.Content[1].Data()
+		file, _ := result.Content[2].Resource()
+		if string(image) != "\x02" || string(file.Blob) != "\x00\x01" {
+			t.Errorf("got %v", result.Content)
+		}
+		if read, err := caller.ReadResource(t.Context(), "r://a"); err != nil || read.Text() != "read" {
+			t.Errorf("got %v, %v", read, err)
+		}
+		if prompt, err := caller.GetPrompt(t.Context(), "p", map[string]string{"a": "b"}); err != nil || prompt.Text() != "b" {
+			t.Errorf("got %v, %v", prompt, err)
+		}
+	}
+}
+
+func TestErrorsAreTyped(t *testing.T) {
+	session, _ := connect(t, serving(map[string]mcp.ToolHandler{
+		"search": echo,
+		"fails": func(context.Context, *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+			return &mcp.CallToolResult{IsError: true, Content: []mcp.Content{&mcp.TextContent{Text: "no"}}}, nil
+		},
+		"refuses": func(context.Context, *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+			return nil, &jsonrpc.Error{Code: -7, Message: "no", Data: json.RawMessage(bigID)}
+		},
+	}), nil)
+	caller := gosdk.Caller(session)
+
+	result, err := caller.CallTool(t.Context(), "fails", nil)
+	if failure, ok := errors.AsType[*runtime.ToolError](err); !ok || result != nil || failure.Result.Text() != "no" {
+		t.Errorf("got %v, %v", result, err)
+	}
+	_, err = caller.CallTool(t.Context(), "refuses", nil)
+	refusal, ok := errors.AsType[*runtime.RPCError](err)
+	if !ok || refusal.Code != -7 || string(refusal.Data) != bigID || errors.Is(err, runtime.ErrOutcomeUnknown) {
+		t.Errorf("got %v", err)
+	}
+	if _, err := books.New(caller).Search(t.Context(), books.SearchParams{}); !errors.As(err, new(*runtime.DecodeError)) {
+		t.Errorf("got %v", err)
+	}
+	if _, err := caller.CallTool(t.Context(), "search", []int{1}); !strings.Contains(fmt.Sprint(err), "JSON object") {
+		t.Errorf("got %v", err)
+	}
+	_ = session.Close()
+	if _, err := caller.ReadResource(t.Context(), "r://a"); !errors.Is(err, runtime.ErrClosed) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAGatewaysFailureLeavesTheOutcomeUnknown(t *testing.T) {
+	var broken atomic.Bool
+	server := &mcptest.Server{Middleware: func(next http.Handler) http.Handler {
+		return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
+			if broken.Load() {
+				w.WriteHeader(http.StatusGatewayTimeout)
+				return
+			}
+			next.ServeHTTP(w, r)
+		})
+	}}
+	session, _ := connectOver(t, &mcp.StreamableClientTransport{Endpoint: server.Start(t).URL(mcptest.Streamable)}, nil)
+	broken.Store(true)
+	_, err := gosdk.Caller(session).CallTool(t.Context(), "any", nil)
+	if !errors.Is(err, runtime.ErrOutcomeUnknown) || errors.As(err, new(*runtime.RPCError)) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAnOptionThatCannotBeHonouredFailsTheCall(t *testing.T) {
+	session, _ := connect(t, serving(map[string]mcp.ToolHandler{"echo": echo}), nil)
+	for _, opt := range []runtime.CallOption{runtime.WithHeader("A", "b"), runtime.WithProgress(func(runtime.Progress) {})} {
+		_, err := gosdk.Caller(session).CallTool(t.Context(), "echo", nil, opt)
+		if !errors.Is(err, errors.ErrUnsupported) || errors.Is(err, runtime.ErrOutcomeUnknown) {
+			t.Errorf("got %v", err)
+		}
+	}
+}
+
+func TestProgressReachesTheCallAndPutsOffItsTimeout(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		work := func(ctx context.Context, req *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+			for step := range 5 {
+				select {
+				case <-time.After(time.Minute):
+				case <-ctx.Done():
+					return nil, ctx.Err()
+				}
+				if token := req.Params.GetProgressToken(); token != nil {
+					_ = req.Session.NotifyProgress(ctx, &mcp.ProgressNotificationParams{ProgressToken: token, Progress: float64(step)})
+				}
+			}
+			return &mcp.CallToolResult{}, nil
+		}
+		session, withClient := connect(t, serving(map[string]mcp.ToolHandler{"work": work}), nil)
+		gosdk.Caller(session, withClient) // a second Caller must not double the reports
+		caller := gosdk.Caller(session, withClient)
+
+		var seen string
+		note := runtime.WithProgress(func(p runtime.Progress) { seen += fmt.Sprint(p.Name, p.Progress, " ") })
+		_, err := caller.CallTool(t.Context(), "work", nil, note, runtime.WithTimeout(90*time.Second))
+		if err != nil || seen != "work0 work1 work2 work3 work4 " {
+			t.Errorf("got %q, %v", seen, err)
+		}
+		for _, caller := range []runtime.Caller{caller, gosdk.Caller(session)} {
+			_, err = caller.CallTool(t.Context(), "work", nil, runtime.WithTimeout(time.Second))
+			if !errors.Is(err, context.DeadlineExceeded) || !errors.Is(err, runtime.ErrOutcomeUnknown) {
+				t.Errorf("got %v", err)
+			}
+		}
+	})
+}
+
+func TestVerifyAndValidationListThroughTheSDK(t *testing.T) {
+	session, _ := connect(t, newShop(), nil)
+	caller := runtime.Intercept(gosdk.Caller(session), validate.Interceptor())
+	if _, err := caller.CallTool(t.Context(), "search", nil); !errors.As(err, new(*validate.Error)) {
+		t.Errorf("got %v", err)
+	}
+	if err := books.New(caller).Verify(t.Context()); !errors.As(err, new(*runtime.DriftError)) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAListingThatGoesRoundEnds(t *testing.T) {
+	server := newShop()
+	server.AddReceivingMiddleware(func(next mcp.MethodHandler) mcp.MethodHandler {
+		return func(ctx context.Context, method string, req mcp.Request) (mcp.Result, error) {
+			if method == "tools/list" {
+				return &mcp.ListToolsResult{NextCursor: "again"}, nil
+			}
+			return next(ctx, method, req)
+		}
+	})
+	session, _ := connect(t, server, nil)
+	if _, err := runtime.FindTool(t.Context(), gosdk.Caller(session), "search"); !errors.Is(err, runtime.ErrIncompleteListing) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestAnErrorHidesTheKeyInTheURL(t *testing.T) {
+	server := (&mcptest.Server{}).Start(t)
+	endpoint := server.URL(mcptest.Streamable) + "?api_key=Zq81hunter2Xw90"
+	session, _ := connectOver(t, &mcp.StreamableClientTransport{Endpoint: endpoint}, nil)
+	server.Close()
+	_, err := gosdk.Caller(session).CallTool(t.Context(), "any", nil)
+	if !strings.Contains(fmt.Sprint(err), "api_key=") || strings.Contains(err.Error(), "hunter2") {
+		t.Errorf("got %v", err)
+	}
+}
