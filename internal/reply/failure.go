@@ -2,7 +2,6 @@ package reply
 
 import (
 	"bytes"
-	"iter"
 	"regexp"
 	"strings"
 
@@ -57,7 +56,7 @@ func reportsFailure(object []byte, shape *shape, sampling bool) bool {
 	if object[0] != '{' || !mayReport {
 		return false
 	}
-	for name, value := range members(object) {
+	for name, value := range jsonscan.Members(object) {
 		if !isFailureMark(name, value) {
 			continue
 		}
@@ -181,17 +180,4 @@ func (rd *reader) checkRow(row []byte) error {
 
 func foreignError(object []byte) error {
 	return &Error{Kind: Failure, Reason: "it holds an object that has none of the expected members", words: object}
-}
-
-// members yields the members of an object, up to any fault in its syntax.
-func members(object []byte) iter.Seq2[[]byte, []byte] {
-	return func(yield func(name, value []byte) bool) {
-		s := jsonscan.Scanner{Data: object}
-		for ok := s.Peek() == '{' && s.Open('}'); ok; ok = s.More('}') {
-			name, value := s.Key(), s.Raw()
-			if s.Err != nil || !yield(name, value) {
-				return
-			}
-		}
-	}
 }

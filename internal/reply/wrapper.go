@@ -36,7 +36,7 @@ func loneMember(data []byte) (m member, ok bool) {
 
 // Member returns the value of the last member of that name in an object, or nil.
 func Member(object []byte, name string) (value []byte) {
-	for key, v := range members(object) {
+	for key, v := range jsonscan.Members(object) {
 		if string(key) == name {
 			value = v
 		}
