@@ -236,7 +236,7 @@ func typeName(qualifier, head string) string {
 		qualifier = ""
 	}
 	var name strings.Builder
-	for _, word := range strings.Fields(qualifier + " " + head) {
+	for word := range strings.FieldsSeq(qualifier + " " + head) {
 		if strings.ContainsFunc(word, func(r rune) bool { return r > unicode.MaxASCII }) {
 			return ""
 		}

@@ -98,8 +98,7 @@ func Stems(name string) []string {
 }
 
 var (
-	verbs = NewSet(`get list search find fetch read query describe show retrieve lookup view check create update edit
-		add`)
+	verbs = NewSet("get list search find fetch read query describe show retrieve lookup view check create update edit")
 	// fillers say nothing of what a tool returns.
 	fillers      = NewSet("all current my single latest recent info detail available the a")
 	prepositions = NewSet("by for of from in with and or to on")
