@@ -66,12 +66,17 @@ func FuzzScanner(f *testing.F) {
 		`{"a":[1,-0.5e+3,null,true,false,{}],"\u0069d":"x"}`, "{\n         \"a\": [\r\n\t1 ]\n}", `[1,]`, `{"a":01}`,
 		`"a\ude00\ud83d\ude00\ud83d\ude01b"`, `"\ud800\ud800\udc00 \/ ` + "\xff\u2028\"", `"\u12g4"`, `nul`, "1\x00", `-`,
 		`"{\"id\":1,\n  \"body\":\"a \\\"b\\\"\\n\"}"`, `1.e3`, `{"a" 1}`, ``,
-		strings.Repeat("[", MaxDepth) + strings.Repeat("]", MaxDepth),
-		strings.Repeat("[", MaxDepth+1) + strings.Repeat("]", MaxDepth+1),
 	} {
 		f.Add([]byte(seed))
 	}
 	f.Fuzz(compareWithEncodingJSON)
+}
+
+func TestDepthIsLimitedAsInEncodingJSON(t *testing.T) {
+	for _, depth := range []int{MaxDepth, MaxDepth + 1} {
+		compareWithEncodingJSON(t, []byte(strings.Repeat("[", depth)+strings.Repeat("]", depth)))
+		compareWithEncodingJSON(t, []byte(strings.Repeat(`{"":`, depth)+"0"+strings.Repeat("}", depth)))
+	}
 }
 
 // Strings are read a word at a time, so each piece must be tried at each place in a word.

@@ -113,7 +113,8 @@ func (e *encoder) writeRaw(raw json.RawMessage) {
 	e.out = out.Bytes()
 }
 
-// writeOther writes a generated type, or a pointer to one, by its plan, and leaves the rest to encoding/json.
+// writeOther writes a generated type by its plan, and so too a pointer, slice or map of float64,
+// whose exact digits encoding/json would not write. It leaves the rest to encoding/json.
 func (e *encoder) writeOther(v any) {
 	value := reflect.Indirect(reflect.ValueOf(v))
 	if !value.IsValid() {
@@ -121,7 +122,8 @@ func (e *encoder) writeOther(v any) {
 		return
 	}
 	p := planFor(value.Type())
-	if !p.generated {
+	holdsFloats := p.elem != nil && p.elem.kind == floatKind && !value.IsZero()
+	if !p.generated && p.kind != floatKind && !holdsFloats {
 		e.writeForeign(v)
 		return
 	}

@@ -10,6 +10,7 @@ package codec
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 	"reflect"
 )
@@ -34,6 +35,7 @@ func Append(dst []byte, v any) ([]byte, error) {
 
 // Unmarshal reads data into v as encoding/json does, except that a number
 // stored in an interface is a [json.Number], so that no digit is lost.
+// It may refuse a value that is nested more than 1,000 levels deep.
 func Unmarshal(data []byte, v any) error {
 	pointer := reflect.ValueOf(v)
 	if pointer.Kind() != reflect.Pointer || pointer.IsNil() {
@@ -42,10 +44,11 @@ func Unmarshal(data []byte, v any) error {
 	if _, decodesItself := v.(json.Unmarshaler); decodesItself && SlotOf(v).plan.generated {
 		return Decode(data, v)
 	}
-	if imitate(data, pointer.Elem()) {
-		return nil
+	err := imitate(data, pointer.Elem())
+	if errors.Is(err, errMisfit) {
+		return unmarshalForeign(data, v)
 	}
-	return unmarshalForeign(data, v)
+	return err
 }
 
 // Encode is the body of each generated MarshalJSON. It is given a pointer to the value.

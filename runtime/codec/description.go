@@ -30,6 +30,7 @@ type place struct {
 	tag, tagValue string
 	implied       bool
 	orNull        bool
+	numbers       bool
 	patterns      []string
 }
 
@@ -72,6 +73,9 @@ func (d *Description) Default(field, value string) { d.at(field).defaultValue = 
 
 // OrNull writes the nil slice or map at path as null instead of empty.
 func (d *Description) OrNull(path string) { d.at(path).orNull = true }
+
+// Numbers makes the []uint8 at path an array of numbers instead of a base64 string.
+func (d *Description) Numbers(path string) { d.at(path).numbers = true }
 
 // Patterns says that the type of the values in the map at path holds only for keys that match one
 // of the patterns. Under any other key, a value that does not fit is ignored.
@@ -122,6 +126,7 @@ func Register[I any](describe func(I, *Description)) struct{} {
 		}
 		return ok
 	})
+	plans.Clear() // one may have been made while this package's types passed for the user's own
 	return struct{}{}
 }
 

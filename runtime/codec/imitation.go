@@ -13,21 +13,22 @@ import (
 
 // imitate reads data into a plain type of the user's own, about three times as fast as encoding/json
 // and with the same result. It gives up wherever the two could differ: on a variable that already
-// holds something, on a type that imitator refuses, on a repeated member, and on every error. Then
-// it returns false with v as it was, and encoding/json does the work and words the error.
-func imitate(data []byte, v reflect.Value) bool {
+// holds something, on a type that imitator refuses, on a repeated member, and on a value that does
+// not fit. Then it returns errMisfit, and encoding/json does the work and words the error.
+// After any error v is as it was.
+func imitate(data []byte, v reflect.Value) error {
 	p := imitationOf(v.Type())
 	if p == nil || p.kind == foreignKind || !v.IsZero() {
-		return false
+		return errMisfit
 	}
 	d := newDecoder(data)
 	d.imitating = true
 	d.read(p, v)
-	if d.finish() != nil {
+	err := d.finish()
+	if err != nil {
 		v.SetZero()
-		return false
 	}
-	return true
+	return err
 }
 
 var imitations sync.Map // of reflect.Type to *plan, which is nil for a type that is not plain

@@ -3,6 +3,7 @@ package codec
 import (
 	"bytes"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"math/rand/v2"
 	"net/netip"
@@ -34,7 +35,10 @@ type own struct {
 func checkImitation(t *testing.T, data []byte) (imitated bool) {
 	t.Helper()
 	var got, want own
-	if !imitate(data, reflect.ValueOf(&got).Elem()) {
+	if err := imitate(data, reflect.ValueOf(&got).Elem()); err != nil {
+		if json.Valid(data) && !errors.Is(err, errMisfit) && !errors.Is(err, errTooDeep) {
+			t.Fatalf("%s: got %v", data, err)
+		}
 		if !reflect.DeepEqual(got, own{hidden: ""}) {
 			t.Fatalf("%s: giving up left %+v", data, got)
 		}

@@ -92,3 +92,11 @@ func checkNumber(t *testing.T, text string) {
 		t.Fatalf("as an integer: got %d, %v", got, err)
 	}
 }
+
+func TestWholeFloatsAreExactInFreeFormArguments(t *testing.T) {
+	const id = 725653563933458432
+	got, err := Append(nil, []any{new(float64(id)), []float64{id}, map[string]float64{"a": id}, []float64(nil)})
+	if want := strings.ReplaceAll(`[ID,[ID],{"a":ID},null]`, "ID", "725653563933458432"); string(got) != want {
+		t.Errorf("got %s, %v", got, err)
+	}
+}

@@ -133,7 +133,7 @@ func (b *builder) fill(p *plan, path string, d *Description) {
 	switch {
 	case t == reflect.TypeFor[struct{}]():
 		p.kind = nullKind
-	case t == reflect.TypeFor[[]byte]():
+	case t == reflect.TypeFor[[]byte]() && !d.at(path).numbers:
 		p.kind = bytesKind
 	case t.Kind() == reflect.Slice:
 		p.kind, p.elem, p.empty = sliceKind, b.place(t.Elem(), path+"[]", d), reflect.MakeSlice(t, 0, 0)

@@ -155,6 +155,9 @@ func describeType(t *model.Type, path string) []jen.Code {
 	if t.Nullable && t.Nilable() && t.Kind != model.Any {
 		statements = append(statements, say("OrNull", path))
 	}
+	if t.Kind == model.Slice && t.Elem.Go == (model.GoType{Name: "uint8"}) {
+		statements = append(statements, say("Numbers", path))
+	}
 	if t.Patterns != nil && t.Elem.Kind != model.Any {
 		statements = append(statements, say("Patterns", append([]string{path}, t.Patterns...)...))
 	}

@@ -128,9 +128,3 @@ func (v Value) List() ([]Object, error) {
 	}
 	return splitList(&jsonscan.Scanner{Data: v})
 }
-
-// Objects is like [Value.List], but gives a nil Object for an entry that is not an object.
-func (v Value) Objects() []Object {
-	objects, _ := v.List()
-	return objects
-}
