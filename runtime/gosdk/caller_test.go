@@ -39,8 +39,8 @@ func echo(_ context.Context, req *mcp.CallToolRequest) (*mcp.CallToolResult, err
 	return &mcp.CallToolResult{StructuredContent: req.Params.Arguments}, nil
 }
 
-func connectOver(t testing.TB, transport mcp.Transport, opts *mcp.ClientOptions) (*mcp.ClientSession, gosdk.Option) {
-	client := mcp.NewClient(&mcp.Implementation{Name: "test"}, opts)
+func connectOver(t testing.TB, transport mcp.Transport) (*mcp.ClientSession, gosdk.Option) {
+	client := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil)
 	session, err := client.Connect(t.Context(), transport, nil)
 	if err != nil {
 		t.Fatal(err)
@@ -49,12 +49,12 @@ func connectOver(t testing.TB, transport mcp.Transport, opts *mcp.ClientOptions)
 	return session, gosdk.WithClient(client)
 }
 
-func connect(t testing.TB, server *mcp.Server, opts *mcp.ClientOptions) (*mcp.ClientSession, gosdk.Option) {
+func connect(t testing.TB, server *mcp.Server) (*mcp.ClientSession, gosdk.Option) {
 	clientEnd, serverEnd := mcp.NewInMemoryTransports()
 	if _, err := server.Connect(t.Context(), serverEnd, nil); err != nil {
 		t.Fatal(err)
 	}
-	return connectOver(t, clientEnd, opts)
+	return connectOver(t, clientEnd)
 }
 
 // Over HTTP and against mcptest, which keeps the bytes that the SDK sent.
@@ -72,7 +72,7 @@ func TestValuesCrossTheSDKWhole(t *testing.T) {
 		server.AddPrompt(runtime.Prompt{Name: "p"}, func(_ context.Context, req *mcptest.Request) (*runtime.PromptResult, error) {
 			return &runtime.PromptResult{Messages: []runtime.PromptMessage{{Role: "user", Content: runtime.TextContent(req.Arg("a"))}}}, nil
 		})
-		session, _ := connectOver(t, &mcp.StreamableClientTransport{Endpoint: server.Start(t).URL(mcptest.Streamable)}, nil)
+		session, _ := connectOver(t, &mcp.StreamableClientTransport{Endpoint: server.Start(t).URL(mcptest.Streamable)})
 		caller := gosdk.Caller(session)
 
 		const args = `{"id":` + bigID + `,"max":18446744073709551615}`
@@ -103,7 +103,7 @@ func TestErrorsAreTyped(t *testing.T) {
 		"refuses": func(context.Context, *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 			return nil, &jsonrpc.Error{Code: -7, Message: "no", Data: json.RawMessage(bigID)}
 		},
-	}), nil)
+	}))
 	caller := gosdk.Caller(session)
 
 	result, err := caller.CallTool(t.Context(), "fails", nil)
@@ -138,7 +138,7 @@ func TestAGatewaysFailureLeavesTheOutcomeUnknown(t *testing.T) {
 			next.ServeHTTP(w, r)
 		})
 	}}
-	session, _ := connectOver(t, &mcp.StreamableClientTransport{Endpoint: server.Start(t).URL(mcptest.Streamable)}, nil)
+	session, _ := connectOver(t, &mcp.StreamableClientTransport{Endpoint: server.Start(t).URL(mcptest.Streamable)})
 	broken.Store(true)
 	_, err := gosdk.Caller(session).CallTool(t.Context(), "any", nil)
 	if !errors.Is(err, runtime.ErrOutcomeUnknown) || errors.As(err, new(*runtime.RPCError)) {
@@ -147,7 +147,7 @@ func TestAGatewaysFailureLeavesTheOutcomeUnknown(t *testing.T) {
 }
 
 func TestAnOptionThatCannotBeHonouredFailsTheCall(t *testing.T) {
-	session, _ := connect(t, serving(map[string]mcp.ToolHandler{"echo": echo}), nil)
+	session, _ := connect(t, serving(map[string]mcp.ToolHandler{"echo": echo}))
 	for _, opt := range []runtime.CallOption{runtime.WithHeader("A", "b"), runtime.WithProgress(func(runtime.Progress) {})} {
 		_, err := gosdk.Caller(session).CallTool(t.Context(), "echo", nil, opt)
 		if !errors.Is(err, errors.ErrUnsupported) || errors.Is(err, runtime.ErrOutcomeUnknown) {
@@ -171,7 +171,7 @@ func TestProgressReachesTheCallAndPutsOffItsTimeout(t *testing.T) {
 			}
 			return &mcp.CallToolResult{}, nil
 		}
-		session, withClient := connect(t, serving(map[string]mcp.ToolHandler{"work": work}), nil)
+		session, withClient := connect(t, serving(map[string]mcp.ToolHandler{"work": work}))
 		gosdk.Caller(session, withClient) // a second Caller must not double the reports
 		caller := gosdk.Caller(session, withClient)
 
@@ -191,7 +191,7 @@ func TestProgressReachesTheCallAndPutsOffItsTimeout(t *testing.T) {
 }
 
 func TestVerifyAndValidationListThroughTheSDK(t *testing.T) {
-	session, _ := connect(t, newShop(), nil)
+	session, _ := connect(t, newShop())
 	caller := runtime.Intercept(gosdk.Caller(session), validate.Interceptor())
 	if _, err := caller.CallTool(t.Context(), "search", nil); !errors.As(err, new(*validate.Error)) {
 		t.Errorf("got %v", err)
@@ -211,7 +211,7 @@ func TestAListingThatGoesRoundEnds(t *testing.T) {
 			return next(ctx, method, req)
 		}
 	})
-	session, _ := connect(t, server, nil)
+	session, _ := connect(t, server)
 	if _, err := runtime.FindTool(t.Context(), gosdk.Caller(session), "search"); !errors.Is(err, runtime.ErrIncompleteListing) {
 		t.Errorf("got %v", err)
 	}
@@ -220,7 +220,7 @@ func TestAListingThatGoesRoundEnds(t *testing.T) {
 func TestAnErrorHidesTheKeyInTheURL(t *testing.T) {
 	server := (&mcptest.Server{}).Start(t)
 	endpoint := server.URL(mcptest.Streamable) + "?api_key=Zq81hunter2Xw90"
-	session, _ := connectOver(t, &mcp.StreamableClientTransport{Endpoint: endpoint}, nil)
+	session, _ := connectOver(t, &mcp.StreamableClientTransport{Endpoint: endpoint})
 	server.Close()
 	_, err := gosdk.Caller(session).CallTool(t.Context(), "any", nil)
 	if !strings.Contains(fmt.Sprint(err), "api_key=") || strings.Contains(err.Error(), "hunter2") {

@@ -2,6 +2,7 @@ package gosdk
 
 import (
 	"encoding/json"
+	"errors"
 	"fmt"
 
 	"github.com/modelcontextprotocol/go-sdk/mcp"
@@ -15,16 +16,15 @@ import (
 // is most of what tools send, and a pass through JSON would cost half as much again as the call.
 func toolResultFrom(reply *mcp.CallToolResult) (*runtime.ToolResult, error) {
 	result := &runtime.ToolResult{IsError: reply.IsError}
-	var err error
+	var structuredErr, metaErr error
 	if reply.StructuredContent != nil {
-		if result.Structured, err = json.Marshal(reply.StructuredContent); err != nil {
-			return nil, err
-		}
+		result.Structured, structuredErr = json.Marshal(reply.StructuredContent)
 	}
 	if len(reply.Meta) > 0 {
-		if result.Meta, err = json.Marshal(reply.Meta); err != nil {
-			return nil, err
-		}
+		result.Meta, metaErr = json.Marshal(reply.Meta)
+	}
+	if err := errors.Join(structuredErr, metaErr); err != nil {
+		return nil, err
 	}
 	for _, block := range reply.Content {
 		if text, ok := block.(*mcp.TextContent); ok && text.Meta == nil && text.Annotations == nil {

@@ -248,6 +248,11 @@ func addsStructure(result *runtime.ToolResult) bool {
 }
 
 func sameJSON(a, b []byte) bool {
+	// Most often the text is only indented, which is far cheaper to find out than by decoding both.
+	var compact bytes.Buffer
+	if err := json.Compact(&compact, a); err == nil && bytes.Equal(compact.Bytes(), b) {
+		return true
+	}
 	var first, second any
 	err := errors.Join(codec.Unmarshal(a, &first), codec.Unmarshal(b, &second))
 	return err == nil && reflect.DeepEqual(first, second)

@@ -44,7 +44,8 @@ type resolver map[string]wire.Object
 // follow returns the object that a reference such as "#/$defs/A" points to, or nil.
 func (r resolver) follow(ref string) wire.Object {
 	object, known := r[ref]
-	if slash := strings.LastIndexByte(ref, '/'); !known && slash >= 0 {
+	slash := strings.LastIndexByte(ref, '/')
+	if !known && slash >= 0 {
 		object = r.follow(ref[:slash]).Get(jsonpointer.Unescape(ref[slash+1:])).Object()
 		r[ref] = object
 	}
