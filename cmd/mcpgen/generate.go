@@ -150,7 +150,8 @@ func openFolder(dir string, src *source) (*project.Folder, error) {
 	return folder, nil
 }
 
-var errNoFolder = errors.New("no output folder was given; add -o FOLDER, such as -o ./client, before any --")
+var errNoFolder = errors.New("no output folder was given; add -o FOLDER, such as -o ./client, " +
+	"before any --. To generate or check every client below, give ./...")
 
 func warnNoServer(con *console, folder *project.Folder) {
 	con.warnf("no server was asked, since %s names none", folder.Path(project.ConfigFile))

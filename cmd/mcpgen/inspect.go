@@ -7,10 +7,10 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/go-faster/jx"
 	"github.com/spf13/cobra"
 
 	"github.com/mcpgen/mcpgen/codegen"
+	"github.com/mcpgen/mcpgen/internal/jsonscan"
 	"github.com/mcpgen/mcpgen/internal/plaintext"
 	"github.com/mcpgen/mcpgen/introspect"
 	"github.com/mcpgen/mcpgen/runtime"
@@ -105,11 +105,11 @@ func toolArguments(schema json.RawMessage) string {
 	}
 	_ = json.Unmarshal(schema, &object)
 	var arguments []runtime.PromptArgument
-	_ = jx.DecodeBytes(object.Properties).Obj(func(d *jx.Decoder, name string) error {
+	for key := range jsonscan.Members(object.Properties) {
+		name := string(key)
 		isRequired := slices.Contains(object.Required, name)
 		arguments = append(arguments, runtime.PromptArgument{Name: name, Required: isRequired})
-		return d.Skip()
-	})
+	}
 	return argumentList(arguments)
 }
 

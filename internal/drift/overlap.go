@@ -12,43 +12,77 @@ import (
 // [integer, number, string], 5 moves from the second variant to the first. The same happens when
 // variants change places, or when an earlier one comes to accept more.
 func (c *comparison) compareOverlaps(at *path, a, b side, pairs []formPair) {
-	oldOf := make(map[*schema.Form]*schema.Form, len(pairs))
-	for _, pair := range pairs {
-		oldOf[pair.b] = pair.a
-	}
-	oldIndex := make(map[*schema.Form]int, len(a.forms))
-	for i, f := range a.forms {
-		oldIndex[f] = i
-	}
+	versions := newVariantVersions(a.forms, b.forms, pairs)
 	hasOneOf := func(n *schema.Node) bool { return n.Keywords["oneOf"] != nil }
 	isExclusive := c.input && slices.ContainsFunc(b.nodes, hasOneOf)
 
 	for _, group := range groupByTag(b.forms) {
-		c.stepsLeft -= len(group) * len(group) / 4
-		for i := 0; i < len(group) && c.stepsLeft >= 0; i++ {
-			taker, oldTaker := group[i], oldOf[group[i]]
-			for j, loser := range group {
-				old := oldOf[loser]
-				if i == j || old == nil {
-					continue
-				}
-				// Under oneOf, a value that fits two variants is not valid at all.
-				invalidates := isExclusive && oldTaker == nil
-				couldMatter := i < j || invalidates
-				if !couldMatter || !shareAValue(taker, old, overlapDepth) {
-					continue
-				}
-				tookThemBefore := oldTaker != nil && oldIndex[oldTaker] < oldIndex[old] &&
-					shareAValue(oldTaker, old, overlapDepth) && !gainsMemberOf(formPair{oldTaker, taker}, old)
-				if !tookThemBefore {
-					e := invisible | shifting | (narrower | unchecked).when(invalidates)
-					c.report(at, e, "some values of variant %s now fit variant %s",
-						variantName(old), variantName(taker))
-					return
-				}
+		for i, taker := range group {
+			if c.stepsLeft < 0 || versions.isUnchanged(taker) {
+				continue
+			}
+			// Under oneOf, a value that fits two variants is not valid at all, whichever comes first.
+			invalidates := isExclusive && versions.old[taker] == nil
+			rivals := group[i+1:]
+			if invalidates {
+				rivals = group
+			}
+			c.stepsLeft -= len(rivals) / 4
+			j := slices.IndexFunc(rivals, func(rival *schema.Form) bool { return versions.takesFrom(taker, rival) })
+			if j >= 0 {
+				e := invisible | shifting | (narrower | unchecked).when(invalidates)
+				c.report(at, e, "some values of variant %s now fit variant %s", variantName(rivals[j]), variantName(taker))
+				return
 			}
 		}
 	}
+}
+
+// variantVersions relates a union's new variants to its old ones.
+type variantVersions struct {
+	// old holds the old version of each variant that has one, and oldIndex the places of those.
+	old       map[*schema.Form]*schema.Form
+	oldIndex  map[*schema.Form]int
+	reordered bool
+}
+
+func newVariantVersions(before, after []*schema.Form, pairs []formPair) variantVersions {
+	v := variantVersions{old: map[*schema.Form]*schema.Form{}, oldIndex: map[*schema.Form]int{}}
+	for _, pair := range pairs {
+		v.old[pair.b] = pair.a
+	}
+	for i, f := range before {
+		v.oldIndex[f] = i
+	}
+	kept := slices.DeleteFunc(slices.Clone(after), func(f *schema.Form) bool { return v.old[f] == nil })
+	v.reordered = !slices.IsSortedFunc(kept, func(x, y *schema.Form) int {
+		return v.oldIndex[v.old[x]] - v.oldIndex[v.old[y]]
+	})
+	return v
+}
+
+// isUnchanged reports whether a variant plainly fits no value that it did not, and comes no earlier.
+func (v variantVersions) isUnchanged(f *schema.Form) bool {
+	old := v.old[f]
+	if old == nil || v.reordered || (old.Extra == nil) != (f.Extra == nil) {
+		return false
+	}
+	sameBreadth := func(x, y *schema.Form) bool { return x.Kind == y.Kind && len(x.Enum) == len(y.Enum) }
+	return slices.EqualFunc(old.Members, f.Members, func(x, y schema.Member) bool {
+		sameForms := slices.EqualFunc(x.Schema.Shape().Forms, y.Schema.Shape().Forms, sameBreadth)
+		return x.Name == y.Name && x.Required == y.Required && sameForms
+	})
+}
+
+// takesFrom reports whether taker fits a value that belonged to the old version of rival.
+func (v variantVersions) takesFrom(taker, rival *schema.Form) bool {
+	oldTaker, oldRival := v.old[taker], v.old[rival]
+	if oldRival == nil || !shareAValue(taker, oldRival, overlapDepth) {
+		return false
+	}
+	cameFirst := oldTaker != nil && v.oldIndex[oldTaker] < v.oldIndex[oldRival]
+	hadThem := cameFirst && shareAValue(oldTaker, oldRival, overlapDepth)
+	return !hadThem || gainsMemberOf(formPair{oldTaker, taker}, oldRival)
 }
 
 // groupByTag returns lists of forms, each in the union's order, such that forms which share no list

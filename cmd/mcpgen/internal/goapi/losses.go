@@ -14,6 +14,8 @@ type Loss struct {
 	Name string
 	// Gone says that the name no longer exists.
 	Gone bool
+	// HasHeir says that a type which is gone lives on under one of its aliases.
+	HasHeir bool
 	// Member is the name in JSON of a field, if IsMember.
 	Member   string
 	IsMember bool
@@ -23,10 +25,21 @@ type Loss struct {
 
 func (l Loss) String() string { return l.Name + " " + l.What }
 
-// Losses lists what callers of api miss in next, by name. The members of a type that is gone are not listed.
+// Losses lists what callers of api miss in next. The members of a type that is gone are not listed.
 func (api API) Losses(next API) []Loss {
+	names := slices.Sorted(maps.Keys(api))
+	// When the tool that a shared type was named after goes, an alias becomes the type. What is said
+	// of the old name is then compared with that heir.
 	var losses []Loss
-	for _, name := range slices.Sorted(maps.Keys(api)) {
+	next = maps.Clone(next)
+	for _, name := range names {
+		target := api[name].Type
+		if api[name].Kind == Alias && next[name] != nil && api.IsType(target) && next[target] == nil {
+			next[target] = &Export{Kind: Alias, Type: name}
+			losses = append(losses, Loss{Name: target, Gone: true, HasHeir: true, What: "is removed"})
+		}
+	}
+	for _, name := range names {
 		owner, member, isMember := strings.Cut(name, ".")
 		switch {
 		case isMember && next[owner] == nil:

@@ -23,7 +23,11 @@ type client struct {
 	methodsOf map[entry][]codegen.Method
 	// sent holds the types of which arguments are made, and decoded those that results are decoded into.
 	sent, decoded map[string]bool
+	// roots is filled in by siteOf.
+	roots map[entry]entryRoots
 }
+
+type entryRoots struct{ params, result *goapi.Place }
 
 func generate(in codegen.Input, catalog *introspect.Catalog) (*client, error) {
 	in.Catalog = catalog
@@ -35,8 +39,10 @@ func generate(in codegen.Input, catalog *introspect.Catalog) (*client, error) {
 	if err != nil {
 		return nil, err
 	}
-	c := &client{api: api, methods: output.Methods, methodsOf: map[entry][]codegen.Method{}}
-	c.sent, c.decoded = map[string]bool{}, map[string]bool{}
+	c := &client{
+		api: api, methods: output.Methods, methodsOf: map[entry][]codegen.Method{},
+		sent: map[string]bool{}, decoded: map[string]bool{}, roots: map[entry]entryRoots{},
+	}
 	for _, method := range c.methods {
 		key := entry{method.Kind, method.Name}
 		c.methodsOf[key] = append(c.methodsOf[key], method)
@@ -53,63 +59,57 @@ func (c *client) typesOf(method codegen.Method) (params, result string) {
 	return types[0], types[1]
 }
 
-// placesOf follows a finding's path through the client. It returns the place that the path names, and
-// the place that holds it. Both are empty under a type that the user has bound.
-func (c *client) placesOf(f listing.Change) (holder, place goapi.Place) {
-	var roots []string
-	members, isInput := f.Members, f.Members[0] == drift.InputRoot
-	for _, method := range c.methodsOf[entry{f.Kind, f.Name}] {
-		params, result := c.typesOf(method)
-		if isInput {
-			roots = append(roots, params)
-		} else {
-			roots = append(roots, result)
-		}
-	}
-	if isInput {
-		members = members[1:] // the arguments are the Params type itself, and the output a member of Result
-	}
-	place = c.api.PlaceOf(roots...)
-	for _, member := range members {
-		holder, place = place, c.api.Member(place, member)
-	}
-	return holder, place
+// A site is what a finding is about in the client. Its places are empty under a type that the user has
+// bound, and nil if the finding is about a whole entry.
+type site struct {
+	entry entry
+	// place is the value that the finding's path names, and holder the object that has it as member.
+	holder, place *goapi.Place
+	member        string
 }
 
-// subjectsOf lists the parts of the client that a finding is about.
-func (c *client) subjectsOf(f listing.Change) []subject {
-	var subjects []subject
-	if f.Path == "" {
-		for _, method := range c.methodsOf[entry{f.Kind, f.Name}] {
-			subjects = append(subjects, subject{name: method.Go})
-		}
-	}
+// siteOf follows a finding's path through the client.
+func (c *client) siteOf(f listing.Change) site {
+	s := site{entry: entry{f.Kind, f.Name}}
 	if f.Members == nil {
-		return subjects
+		return s
 	}
-	holder, place := c.placesOf(f)
-	for _, name := range holder.Types {
-		subjects = append(subjects, subject{name: name, member: f.Members[len(f.Members)-1], isMember: true})
+	roots, ok := c.roots[s.entry]
+	if !ok {
+		var allParams, allResults []string
+		for _, method := range c.methodsOf[s.entry] {
+			params, result := c.typesOf(method)
+			allParams, allResults = append(allParams, params), append(allResults, result)
+		}
+		roots = entryRoots{c.api.PlaceOf(allParams...), c.api.PlaceOf(allResults...)}
+		c.roots[s.entry] = roots
 	}
-	for _, name := range place.Types {
-		subjects = append(subjects, subject{name: name})
+	// The output is a member of the Result type, but the input is the Params type itself.
+	members := f.Members
+	s.place = roots.result
+	if members[0] == drift.InputRoot {
+		members = members[1:]
+		s.place = roots.params
 	}
-	return subjects
+	for _, member := range members {
+		s.holder, s.place, s.member = s.place, s.place.Member(member), member
+	}
+	return s
 }
 
 // movesValues reports whether a value of a result comes to be decoded elsewhere than before: into
 // another variant of a union, or no longer into Extra.
 func (c *client) movesValues(f listing.Change) bool {
-	if !f.Shifts || f.Members == nil {
+	s := c.siteOf(f)
+	switch {
+	case !f.Shifts || s.place == nil:
 		return false
-	}
-	holder, place := c.placesOf(f)
-	if f.Class == drift.Additive { // a member was added
+	case f.Class == drift.Additive: // a member was added
 		readsIntoExtra := func(name string) bool { return c.decoded[name] && c.api[name].Extra != "" }
-		return slices.ContainsFunc(holder.Types, readsIntoExtra)
+		return slices.ContainsFunc(s.holder.Types, readsIntoExtra)
 	}
 	// An input's union counts if a result shares its type.
-	return slices.ContainsFunc(place.Types, func(name string) bool {
+	return slices.ContainsFunc(s.place.Types, func(name string) bool {
 		fields := c.api[name].Fields
 		hasVariants := len(fields) > 1 && !c.api[fields[0]].IsMember
 		return c.decoded[name] && hasVariants
@@ -118,33 +118,31 @@ func (c *client) movesValues(f listing.Change) bool {
 
 var integerType = regexp.MustCompile(`\bu?int\d*\b`)
 
-// holdsIntegers reports whether the member at a finding's place has an integer type in Go, so that
+// holdsIntegers reports whether the member that a finding is about has an integer type in Go, so that
 // the client never sent a fraction there.
 func (c *client) holdsIntegers(f listing.Change) bool {
-	if f.Members == nil {
+	s := c.siteOf(f)
+	if s.holder == nil {
 		return false
 	}
-	holder, _ := c.placesOf(f)
-	fields := slices.DeleteFunc(holder.Fields, func(name string) bool {
-		return c.api[name].Member != f.Members[len(f.Members)-1]
-	})
+	fields := s.holder.Fields[s.member]
 	isOtherType := func(name string) bool { return !integerType.MatchString(c.api[name].Type) }
 	return len(fields) > 0 && !slices.ContainsFunc(fields, isOtherType)
 }
 
 // describe makes a change of each loss that no finding explains, at the place of its subject.
-func (c *client) describe(losses []loss, found []listing.Change) []introspect.Change {
+func (c *client) describe(losses []*loss, found []listing.Change) []introspect.Change {
 	if len(losses) == 0 {
 		return nil
 	}
 	places := c.locate(found)
 	var changes []introspect.Change
 	for _, l := range losses {
-		change, ok := places[l.subject.name]
+		change, ok := places[l.subject]
 		switch {
 		case !ok:
 			change = introspect.Change{Kind: "Go name", Name: l.Name, What: l.What}
-		case l.Gone && change.Path == "" && l.Name == l.subject.name:
+		case l.Gone && change.Path == "" && l.Name == l.subject:
 			change.What = listing.Removed
 		default:
 			change.What = l.String()

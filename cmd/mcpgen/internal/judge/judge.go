@@ -11,15 +11,14 @@
 package judge
 
 import (
+	"bytes"
 	"cmp"
-	"fmt"
-	"maps"
-	"reflect"
 	"slices"
 
 	"github.com/mcpgen/mcpgen/codegen"
 	"github.com/mcpgen/mcpgen/internal/drift"
 	"github.com/mcpgen/mcpgen/internal/drift/listing"
+	"github.com/mcpgen/mcpgen/internal/jsonfile"
 	"github.com/mcpgen/mcpgen/internal/plaintext"
 	"github.com/mcpgen/mcpgen/introspect"
 	"github.com/mcpgen/mcpgen/runtime"
@@ -74,8 +73,12 @@ func included(config codegen.Config, before, after *introspect.Catalog) (_, _ *i
 }
 
 func sameListings(a, b *introspect.Catalog) bool {
-	listings := func(c *introspect.Catalog) []any { return []any{c.Tools, c.Resources, c.ResourceTemplates, c.Prompts} }
-	return reflect.DeepEqual(listings(a), listings(b))
+	encode := func(c *introspect.Catalog) []byte {
+		text, _ := jsonfile.Encode([]any{c.Tools, c.Resources, c.ResourceTemplates, c.Prompts})
+		return text
+	}
+	text := encode(a)
+	return text != nil && bytes.Equal(text, encode(b))
 }
 
 // withLearned gives a tool its learned schema where the server now declares one in its place, since
@@ -97,17 +100,15 @@ func withLearned(in codegen.Input, before, after []runtime.Tool) []runtime.Tool 
 // weigh joins what drift found with what the old client loses.
 func weigh(found []listing.Change, was, is *client) []introspect.Change {
 	losses := was.lossesTo(is)
-	// A loss belongs to a change of structure if there is one at its place, and not to a limit beside it.
-	explained := make([][]string, len(found))
+	explained := make([]string, len(found))
 	for i, f := range found {
 		if f.Structural {
-			explained[i] = losses.claim(was.subjectsOf(f))
+			explained[i] = losses.explain(f, changeOfStructure)
 		}
 	}
-	taken := maps.Clone(losses.claimed)
 	for i, f := range found {
 		if !f.Structural && f.Class >= drift.Additive {
-			explained[i] = losses.claim(slices.DeleteFunc(was.subjectsOf(f), func(s subject) bool { return taken[s] }))
+			explained[i] = losses.explain(f, otherChange)
 		}
 	}
 
@@ -115,7 +116,7 @@ func weigh(found []listing.Change, was, is *client) []introspect.Change {
 	for i, f := range found {
 		change := introspect.Change{Kind: f.Kind, Name: f.Name, Path: f.Path, What: f.What}
 		switch {
-		case explained[i] != nil, was.movesValues(f):
+		case explained[i] != "", was.movesValues(f):
 			change.Class = introspect.Breaking
 		case f.What == drift.NumberToInteger && was.holdsIntegers(f):
 			change.Class = introspect.Additive
@@ -123,19 +124,12 @@ func weigh(found []listing.Change, was, is *client) []introspect.Change {
 			change.Class = introspect.Class(f.Class)
 		}
 		speaksForItself := f.What == listing.Removed || f.What == drift.AddedRequired
-		if explained[i] != nil && !speaksForItself {
-			change.What += "; " + summary(explained[i])
+		if explained[i] != "" && !speaksForItself {
+			change.What += "; " + explained[i]
 		}
 		if change.Class != introspect.Class(drift.None) {
 			changes = append(changes, change)
 		}
 	}
-	return append(changes, was.describe(losses.unclaimed(), found)...)
-}
-
-func summary(losses []string) string {
-	if len(losses) == 1 {
-		return losses[0]
-	}
-	return fmt.Sprintf("%s, and %d more", losses[0], len(losses)-1)
+	return append(changes, was.describe(losses.unexplained(), found)...)
 }

@@ -118,6 +118,7 @@ func TestLines(t *testing.T) {
 		state    = `{"tools":[{"name":"get","outputSchema":{"properties":{"n":{},"state":{"type":"string"%s}}}}]}`
 		issue    = `{"tools":[{"name":"issue","inputSchema":{"properties":{"method":{"enum":[%s]},"id":{"type":"%s"}},"required":["method"]}}]}`
 		hinted   = `{"tools":[{"name":"get","annotations":{"readOnlyHint":%t}},{"name":"put","annotations":{"readOnlyHint":%t}}]}`
+		filter   = `{"name":%q,"inputSchema":{"properties":{"filter":{"properties":{"q":{"type":"string"}},"required":[%s]}}}}`
 		bookUser = `{"name":%q,"inputSchema":{"properties":{"book":{"$ref":"#/$defs/Book"}},` +
 			`"$defs":{"Book":{"properties":{"id":{"type":"string"}},"required":[%s]}}}}`
 	)
@@ -167,6 +168,19 @@ func TestLines(t *testing.T) {
 		"the last resource is removed": {
 			before: `{"tools":[{"name":"t"}],"resources":[{"name":"hours","uri":"x://hours"}]}`, after: `{"tools":[{"name":"t"}]}`,
 			want: []string{`breaking  resource "x://hours": removed`},
+		},
+		"the tool that a shared type is named after is removed": {
+			before: `{"tools":[` + f(filter, "a", "") + "," + f(filter, "b", "") + "," + f(filter, "c", "") + `]}`,
+			after:  `{"tools":[` + f(filter, "b", "") + "," + f(filter, "c", "") + `]}`,
+			want:   []string{`breaking  tool "a": removed`},
+		},
+		"that does not hide a change in the type": {
+			before: `{"tools":[` + f(filter, "a", `"q"`) + "," + f(filter, "b", `"q"`) + `]}`,
+			after:  `{"tools":[` + f(filter, "b", "") + `]}`,
+			want: []string{
+				`breaking  tool "a": removed`,
+				`breaking  tool "b": input.filter.q: is no longer required; Filter.Q changes from string to *string`,
+			},
 		},
 		"a shared type splits": {
 			before: books(`"id"`), after: books(""),
