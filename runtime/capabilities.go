@@ -71,7 +71,8 @@ func (c *sessionConfig) capabilities(d declaration) wire.Object {
 		hosted = hosted.With(elicitationFeature.capability, wire.Value(`{"create":{}}`))
 	}
 	if detailed && d.version == tasksVersion && hosted != nil {
-		declared = declared.With("tasks", wire.Object{}.With("cancel", supported).With("requests", hosted.JSON()).JSON())
+		settings := wire.Object{}.With("cancel", supported).With("requests", hosted.JSON())
+		declared = declared.With("tasks", settings.JSON())
 	}
 
 	extensions := slices.Clip(c.extensions)

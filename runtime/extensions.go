@@ -88,7 +88,7 @@ func (s *Session) onReadyLink(ctx context.Context, send func(context.Context, *l
 // extension's, and returns its remover. It runs as those of [Session.OnProgress] do.
 //
 // A server of 2026-07-28 sends notifications only in answer to a request. If the extension has a
-// filter for "subscriptions/listen", send that with [Session.Request], which blocks meanwhile.
+// filter for "subscriptions/listen", send that with [Session.Request] and WithTimeout(0). It blocks meanwhile.
 func (s *Session) OnNotification(method string, handler func(params json.RawMessage)) (remove func()) {
 	removeHandler := s.listeners.byMethod.add(method, handler)
 	return s.listening(handlerWait, func() { removeHandler() })

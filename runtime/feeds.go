@@ -162,7 +162,7 @@ func (l *link) keepOpen(ctx context.Context, f *feed) error {
 			l.feedRefused(f, err)
 			return err
 		case isUnknownSession(err):
-			l.askForSignOfLife(ctx, methodPing) // retires the link if the session is indeed gone
+			l.pingWithin(defaultKeepAlive) // retires the link if the session is indeed gone
 		}
 
 		streamTaken++
@@ -177,7 +177,8 @@ func (l *link) keepOpen(ctx context.Context, f *feed) error {
 		}
 		if failures == s.config.maxRetries {
 			f.settle(l.mask(err))
-			s.config.logger.Warn("mcp: notifications are off until their stream reopens; still trying", "error", l.mask(err))
+			s.config.logger.Warn("mcp: notifications are off until their stream reopens; still trying",
+				"error", l.mask(err))
 		}
 		wait := max(retryDelay(failures, err), minReopenDelay)
 		if opened && failures >= max(s.config.maxRetries, defaultMaxRetries) {
@@ -282,7 +283,7 @@ func (l *link) renewQuietFeeds(timeout time.Duration) {
 		if f.isOpen.Load() {
 			l.session.work.run(func() { l.renewFeed(f, timeout) })
 		} else {
-			f.reopen()
+			l.reopenFeeds()
 		}
 	}
 }
@@ -304,25 +305,12 @@ func (l *link) renewFeed(f *feed, timeout time.Duration) {
 
 // reopenFeeds gives up the connections that are idle or carry a feed, since they are probably dead.
 func (l *link) reopenFeeds() {
-	if pool, ok := l.conn.(interface{ CloseIdleConnections() }); ok {
-		pool.CloseIdleConnections()
-	}
 	for _, f := range l.runningFeeds() {
-		f.reopen()
+		if interrupt := f.interrupt.Load(); interrupt != nil {
+			(*interrupt)()
+		}
 	}
-}
-
-func (f *feed) reopen() {
-	if interrupt := f.interrupt.Load(); interrupt != nil {
-		(*interrupt)()
-	}
-}
-
-// suspectFeeds notes that a connection may have died, so that the feeds may have too.
-func (l *link) suspectFeeds() {
-	for _, f := range l.runningFeeds() {
-		f.suspect.Store(true)
-	}
+	l.closeIdleConnections()
 }
 
 // noteGeneralFeedActive is called for a message that came outside any request.

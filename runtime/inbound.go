@@ -116,7 +116,8 @@ func (l *link) respond(ctx context.Context, method string, response []byte) {
 	}
 	err := l.send(ctx, "", response)
 	if err != nil && !errors.Is(ctx.Err(), context.Canceled) {
-		l.session.config.logger.Warn("mcp: the answer to a server's request was not sent", "method", method, "error", err)
+		l.session.config.logger.Warn("mcp: the answer to a server's request was not sent",
+			"method", method, "error", err)
 	}
 }
 

@@ -270,6 +270,32 @@ func (l *link) askForSignOfLife(ctx context.Context, method string) bool {
 	return err == nil || refused || isCredentialsError(err)
 }
 
+func (l *link) pingWithin(limit time.Duration) (answered bool) {
+	ctx, cancel := context.WithTimeout(l.ctx, limit)
+	defer cancel()
+	return l.askForSignOfLife(ctx, methodPing)
+}
+
+// noteTimeout acts on a call that timed out. Its connection may have died, and others with it.
+func (l *link) noteTimeout(p *pendingRequest) {
+	for _, f := range l.runningFeeds() {
+		f.suspect.Store(true)
+	}
+	if heardNothing := l.keepAlive.received.Load() == p.receivedBefore; heardNothing {
+		l.session.work.run(l.closeIdleConnections)
+	}
+}
+
+// closeIdleConnections keeps later requests off connections that are probably dead. It does so again
+// a moment later, since one of HTTP/2 is idle only once its cancelled streams have wound down.
+func (l *link) closeIdleConnections() {
+	if pool, ok := l.conn.(interface{ CloseIdleConnections() }); ok {
+		pool.CloseIdleConnections()
+		time.Sleep(handoverTime)
+		pool.CloseIdleConnections()
+	}
+}
+
 func (k *keepAlive) collectAnswer() {
 	if k.ping == nil {
 		return
@@ -302,9 +328,7 @@ func (l *link) watchFeeds(tick time.Duration) {
 			continue
 		}
 		sincePing = 0
-		ctx, cancel := context.WithTimeout(l.ctx, intervalTicks*tick)
-		answered := l.askForSignOfLife(ctx, methodPing)
-		cancel()
+		answered := l.pingWithin(intervalTicks * tick)
 		// Acting only on the first miss leaves a server that ignores pings in peace.
 		if !answered && lastAnswered {
 			l.reopenFeeds()

@@ -3,6 +3,7 @@ package runtime_test
 import (
 	"bufio"
 	"context"
+	"errors"
 	"io"
 	"net"
 	"net/http"
@@ -31,6 +32,34 @@ func TestSubscriberBehindASilentProxyHearsAgain(t *testing.T) {
 			})
 		})
 	}
+}
+
+func TestSubscriberOnTheUsersOwnHTTP2ClientHearsAgain(t *testing.T) {
+	// That client sends no pings of its own, and would put every new request on the dead connection.
+	overRemotes(t, eventKinds, func(t *testing.T, r *remote) {
+		r.http2 = true
+		updates := subscribeTo(t, r.connect(), "depot://a")
+		time.Sleep(3 * time.Second)
+		r.halfOpen()
+		time.Sleep(90 * time.Second)
+		r.wantHearsAgain(updates)
+	})
+}
+
+func TestOneTimeoutClearsAPoolOfDeadConnections(t *testing.T) {
+	inBubble(t, mcptest.Streamable, handshake, func(t *testing.T, r *remote) {
+		r.tool("nap", func(context.Context, *mcptest.Request) (string, error) {
+			time.Sleep(time.Second)
+			return "", nil
+		})
+		session := r.connect(runtime.WithTimeout(5 * time.Second))
+		first, second := callInBackground(t.Context(), session, "nap"), callInBackground(t.Context(), session, "nap")
+		must(t, errors.Join(<-first, <-second))
+		r.freeze()
+		wantIs(t, callError(t, session, "hello"), context.DeadlineExceeded)
+		synctest.Wait()
+		wantText(t, session, "hello", "hello")
+	})
 }
 
 func TestStreamThatDiesAloneIsReplaced(t *testing.T) {

@@ -134,6 +134,9 @@ func (l *link) awaitEnd() {
 		s.closeErr = l.mask(err)
 		s.mu.Unlock()
 	}
+	if errors.Is(cause, errDeadLink) {
+		l.closeIdleConnections() // the user's own client would offer them to the next link
+	}
 	close(l.closed)
 }
 

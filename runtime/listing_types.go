@@ -208,7 +208,9 @@ type ResourceTemplate struct {
 // templateFrom reads a template whose pattern is in the member called key.
 func templateFrom(o wire.Object, key string) ResourceTemplate {
 	r := resourceFrom(o)
-	return ResourceTemplate{o.Get(key).Text(), r.Name, r.Title, r.Description, r.MIMEType, r.Annotations, r.Icons, r.Meta}
+	return ResourceTemplate{
+		o.Get(key).Text(), r.Name, r.Title, r.Description, r.MIMEType, r.Annotations, r.Icons, r.Meta,
+	}
 }
 
 // A Prompt is a server's description of a message template.

@@ -265,7 +265,8 @@ func (l *link) probe(ctx context.Context) probeResult {
 	case len(supported) > 0:
 		return chooseHandshake(supported, err)
 	case err == nil:
-		return probeResult{handshake: handshakeVersions[0], refusal: errors.New("its discovery result lists no versions")}
+		refusal := errors.New("its discovery result lists no versions")
+		return probeResult{handshake: handshakeVersions[0], refusal: refusal}
 	case l.suggestsHandshake(err):
 		l.session.quirks.noteProbeRefusal(err)
 		return probeResult{handshake: handshakeVersions[0], refusal: err}
@@ -293,7 +294,8 @@ func chooseHandshake(supported []string, refusal error) probeResult {
 			return probeResult{handshake: version, refusal: theirs}
 		}
 	}
-	err := fmt.Errorf("no protocol version is agreed with the server: %w, and this client %q", theirs, ProtocolVersions())
+	err := fmt.Errorf("no protocol version is agreed with the server: %w, and this client %q",
+		theirs, ProtocolVersions())
 	return probeResult{err: errors.Join(refusal, err)}
 }
 

@@ -13,6 +13,7 @@ import (
 
 	"github.com/mcpgen/mcpgen/runtime"
 	"github.com/mcpgen/mcpgen/runtime/mcptest"
+	"github.com/mcpgen/mcpgen/runtime/transport"
 )
 
 const discover = "server/discover"
@@ -398,5 +399,38 @@ func TestSlowServerIsStartedOnce(t *testing.T) {
 			wantWorking(t, session, s.want)
 			equal(t, "starts", starts, 1)
 		})
+	})
+}
+
+// A startingChild reads nothing for half a minute, and says so. Then it answers only the probe.
+type startingChild struct {
+	receiver transport.Receiver
+	awake    time.Time
+	methods  chan string
+}
+
+func (c *startingChild) Dial(_ context.Context, r transport.Receiver) (transport.Conn, error) {
+	c.receiver, c.awake = r, time.Now().Add(30*time.Second)
+	return c, nil
+}
+
+func (c *startingChild) Profile() transport.Profile {
+	return transport.Profile{Unread: func() bool { return time.Now().Before(c.awake) }}
+}
+
+func (c *startingChild) Send(_ context.Context, m *transport.Message) error {
+	c.methods <- m.Method
+	reply := resultMessage(jsonAt(m.Data, "id"), `{"supportedVersions":["2026-07-28"]}`)
+	time.AfterFunc(time.Until(c.awake)+time.Second, func() { c.receiver.Receive([]byte(reply), 0) })
+	return nil
+}
+
+func (*startingChild) Close(context.Context) error { return nil }
+
+func TestChildThatHasNotReadTheProbeIsSentNoHandshake(t *testing.T) {
+	synctest.Test(t, func(t *testing.T) {
+		child := &startingChild{methods: inbox[string]()}
+		equal(t, "version", connectInBubble(t, child).ProtocolVersion(), stateless)
+		equal(t, "requests", drained(child.methods), []string{discover})
 	})
 }

@@ -20,6 +20,7 @@ func (l *link) register(p *pendingRequest) bool {
 	}
 	l.lastSequence++
 	p.sequence = l.lastSequence
+	p.receivedBefore = l.keepAlive.received.Load()
 	p.message.Busy = len(l.pending) > 0
 	l.pending[p.message.ID] = p
 	if p.idleTimeout > 0 {

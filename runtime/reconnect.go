@@ -157,7 +157,7 @@ func (s *Session) linkEnded(l *link) {
 
 // stayConnected tries in the background, for as long as something waits for notifications, to replace broken.
 func (s *Session) stayConnected(broken *link) {
-	if !s.awaitsNotifications() || s.ctx.Err() != nil {
+	if broken != s.current.Load() || !s.awaitsNotifications() || s.ctx.Err() != nil {
 		return
 	}
 	if started := broken.replacing.Swap(true); started {

@@ -46,6 +46,8 @@ type pendingRequest struct {
 	sent, idleTimeout time.Duration
 	// sequence numbers the link's requests in the order in which they were registered.
 	sequence int64
+	// receivedBefore is how many messages had come on the link by then.
+	receivedBefore int64
 	// written says that Send has returned, so that whatever is sent next goes behind it.
 	written atomic.Bool
 
@@ -126,7 +128,7 @@ func (l *link) unreplied(parent context.Context, p *pendingRequest, sendErr erro
 	if errors.Is(err, context.DeadlineExceeded) {
 		err = l.explainSilence(err)
 		if !p.keepsAlive {
-			l.suspectFeeds()
+			l.noteTimeout(p)
 		}
 	}
 	neverArrived := errors.Is(sendErr, transport.ErrNotDelivered)
@@ -178,6 +180,9 @@ func (l *link) withRPCError(err error, refusal *HTTPError) error {
 func (l *link) cancelRequest(m *transport.Message) {
 	if m.Method == methodInitialize || m.Method == methodDiscover {
 		return // nothing may be sent this early
+	}
+	if m.Method == methodPing {
+		return // there is no work to stop, and the connection may be dead
 	}
 	if m.Stateless && l.profile.Exchanges {
 		return // closing the response has told it

@@ -128,7 +128,8 @@ func (s *Session) gatherInput(ctx context.Context, requests wire.Object) (wire.O
 	return responses, nil
 }
 
-// awaitHandler runs a handler on a call's behalf. A handler that ignores its context holds up neither the call nor Close.
+// awaitHandler runs a handler on a call's behalf.
+// A handler that ignores its context holds up neither the call nor Close.
 func (s *Session) awaitHandler(parent context.Context, method string, params wire.Value) (wire.Value, error) {
 	ctx, cancel := context.WithCancel(parent)
 	defer cancel()

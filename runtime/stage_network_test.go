@@ -25,6 +25,8 @@ type network struct {
 	accepted chan net.Conn
 	closed   chan struct{}
 	down     atomic.Bool
+	// http2 makes the clients speak HTTP/2.
+	http2 bool
 
 	mu    sync.Mutex
 	paths []*path
@@ -39,6 +41,9 @@ type path struct {
 func newNetwork(t *testing.T, handler http.Handler) *network {
 	n := &network{t: t, accepted: make(chan net.Conn), closed: make(chan struct{})}
 	server := &http.Server{Handler: handler, ErrorLog: quietLog}
+	server.Protocols = new(http.Protocols)
+	server.Protocols.SetHTTP1(true)
+	server.Protocols.SetUnencryptedHTTP2(true)
 	go func() { _ = server.Serve(n) }()
 	t.Cleanup(func() {
 		_ = server.Close()
@@ -153,7 +158,10 @@ func (n *network) transport(kind mcptest.Kind, opts ...runtime.HTTPOption) runti
 	url := map[mcptest.Kind]string{
 		mcptest.WebSocket: "ws://depot.test/ws", mcptest.SSE: "http://depot.test/sse", mcptest.Streamable: "http://depot.test/mcp",
 	}[kind]
-	client := &http.Client{Transport: &http.Transport{DialContext: n.dial}}
+	protocols := new(http.Protocols)
+	protocols.SetUnencryptedHTTP2(n.http2)
+	protocols.SetHTTP1(!n.http2)
+	client := &http.Client{Transport: &http.Transport{DialContext: n.dial, Protocols: protocols}}
 	return webTransport(kind, url, append(opts, runtime.WithHTTPClient(client))...)
 }
 

@@ -68,7 +68,8 @@ func (s *Session) routeUpdate(uri string, feedURIs []string) {
 	concerned := s.subscriptionsAbove(uri)
 	if feedURIs != nil {
 		concerned = slices.DeleteFunc(concerned, func(parent string) bool { return !slices.Contains(feedURIs, parent) })
-		if len(concerned) == 0 && !slices.ContainsFunc(feedURIs, func(parent string) bool { return within(uri, parent) }) {
+		isAbove := func(parent string) bool { return within(uri, parent) }
+		if len(concerned) == 0 && !slices.ContainsFunc(feedURIs, isAbove) {
 			concerned = feedURIs
 		}
 	}
@@ -166,13 +167,13 @@ func (l *link) startSetup(wait time.Duration) {
 	l.session.work.run(func() {
 		defer close(done)
 		defer l.setup.CompareAndSwap(&done, nil)
+		ctx, cancel := context.WithTimeout(l.ctx, cancelTimeout)
+		defer cancel()
+		l.awaitGeneralFeed(ctx)
+		l.askForLogs(ctx)
 		if earlier != nil {
 			<-*earlier
 		}
-		l.awaitGeneralFeed(l.ctx)
-		ctx, cancel := context.WithTimeout(l.ctx, cancelTimeout)
-		defer cancel()
-		l.askForLogs(ctx)
 	})
 	if wait == 0 {
 		return

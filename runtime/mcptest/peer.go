@@ -137,7 +137,8 @@ func (p *peer) observe(in *incoming, header http.Header) {
 		return
 	}
 	p.mu.Lock()
-	version := cmp.Or(in.meta("protocolVersion"), in.params.ProtocolVersion, p.version, p.lastNamed, header.Get("Mcp-Protocol-Version"))
+	version := cmp.Or(in.meta("protocolVersion"), in.params.ProtocolVersion,
+		p.version, p.lastNamed, header.Get("Mcp-Protocol-Version"))
 	p.lastNamed = version
 	p.mu.Unlock()
 	p.server.Observe(Message{Method: in.Method, Version: version, Header: header, JSON: in.raw})

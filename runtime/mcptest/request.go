@@ -50,7 +50,9 @@ func (p *peer) newRequest(in *incoming, header http.Header, send sender) *Reques
 	}
 	ex := &exchange{send: send, progressToken: req.Meta["progressToken"]}
 	if version := in.meta("protocolVersion"); version != "" && p.server.speaks(statelessVersion) {
-		req.Version, req.capabilities, ex.logLevel = version, req.Meta[metaPrefix+"clientCapabilities"], in.meta("logLevel")
+		req.Version = version
+		req.capabilities = req.Meta[metaPrefix+"clientCapabilities"]
+		ex.logLevel = in.meta("logLevel")
 	} else {
 		p.mu.Lock()
 		req.Version, req.capabilities, ex.logLevel = p.version, p.capabilities, p.logLevel
@@ -183,7 +185,8 @@ func (r *Request) Elicit(ctx context.Context, message, schema string, form any) 
 		Action  string
 		Content any
 	}{Content: form}
-	err = r.Ask(ctx, "elicitation/create", object{"message": message, "requestedSchema": json.RawMessage(schema)}, &result)
+	params := object{"message": message, "requestedSchema": json.RawMessage(schema)}
+	err = r.Ask(ctx, "elicitation/create", params, &result)
 	return result.Action, err
 }
 
@@ -204,7 +207,8 @@ func (r *Request) Ask(ctx context.Context, method string, params, result any) er
 	case r.job != nil:
 		answer, err = r.job.ask(ctx, method, params)
 	case r.stateless():
-		err = fmt.Errorf("mcptest: in %s, only the handler of a tool, resource or prompt can ask for %s", r.Version, method)
+		err = fmt.Errorf("mcptest: in %s, only the handler of a tool, resource or prompt can ask for %s",
+			r.Version, method)
 	default:
 		answer, err = r.peer.ask(ctx, r.exchange.Load().send, method, params)
 	}

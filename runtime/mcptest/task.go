@@ -85,7 +85,7 @@ func (j *job) state(req *Request) (string, map[string]*question) {
 	case <-j.done:
 		// Only the core design counts a tool's own error as a failed task.
 		result, _ := j.result.(runtime.ToolResult)
-		if j.err != nil || result.IsError && !req.stateless() {
+		if j.err != nil || (result.IsError && !req.stateless()) {
 			return "failed", nil
 		}
 		return "completed", nil

@@ -43,7 +43,8 @@ func (t *Transport) Dial(ctx context.Context, r transport.Receiver) (_ transport
 		return nil, err
 	}
 	if t.SessionID != "" {
-		return nil, errors.New("an HTTP+SSE session ends with its stream and cannot be joined; leave out the session id")
+		return nil, errors.New("an HTTP+SSE session ends with its stream and cannot be joined; " +
+			"leave out the session id")
 	}
 	c := &conn{link: link, receiver: r, stream: httplink.NewExchange(ctx), finished: make(chan struct{})}
 	defer func() {
@@ -153,6 +154,8 @@ func (c *conn) Profile() transport.Profile {
 	p.HandshakeOnly, p.Headers = true, true
 	return p
 }
+
+func (c *conn) CloseIdleConnections() { c.link.CloseIdleConnections() }
 
 func (c *conn) Send(ctx context.Context, m *transport.Message) error {
 	header := c.link.Header(m.Header)

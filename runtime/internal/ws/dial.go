@@ -70,7 +70,9 @@ func upgrade(req *http.Request, client *http.Client) (*websocket.Conn, *http.Res
 
 // dialerLike takes from the user's client what applies to a WebSocket.
 func dialerLike(client *http.Client) (*websocket.Dialer, dialFunc) {
-	dialer := &websocket.Dialer{Proxy: http.ProxyFromEnvironment, ReadBufferSize: bufferSize, WriteBufferSize: bufferSize}
+	dialer := &websocket.Dialer{
+		Proxy: http.ProxyFromEnvironment, ReadBufferSize: bufferSize, WriteBufferSize: bufferSize,
+	}
 	dial := new(net.Dialer).DialContext
 	if client == nil {
 		return dialer, dial
@@ -111,7 +113,9 @@ func takeHTTPProxy(dialer *websocket.Dialer, req *http.Request) (*url.URL, error
 
 // openTunnel asks the proxy at the other end of conn to connect it to address.
 func openTunnel(conn net.Conn, proxy *url.URL, address string) error {
-	req := &http.Request{Method: http.MethodConnect, URL: &url.URL{Opaque: address}, Host: address, Header: http.Header{}}
+	req := &http.Request{
+		Method: http.MethodConnect, URL: &url.URL{Opaque: address}, Host: address, Header: http.Header{},
+	}
 	if proxy.User != nil {
 		password, _ := proxy.User.Password()
 		credentials := base64.StdEncoding.EncodeToString([]byte(proxy.User.Username() + ":" + password))

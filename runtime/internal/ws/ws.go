@@ -47,7 +47,8 @@ func (t *Transport) Dial(ctx context.Context, r transport.Receiver) (transport.C
 		return nil, err
 	}
 	if t.SessionID != "" {
-		return nil, errors.New("a WebSocket session ends with its connection and cannot be joined; leave out the session id")
+		return nil, errors.New("a WebSocket session ends with its connection and cannot be joined; " +
+			"leave out the session id")
 	}
 	c := &conn{link: link, receiver: r, turn: make(chan struct{}, 1)}
 	link.RoundTrip = func(req *http.Request) (resp *http.Response, err error) {
