@@ -55,7 +55,8 @@ func (c *callCommand) call(
 	tool := runtime.Tool{Name: name}
 	if !c.noValidate {
 		var err error
-		if tool, err = findTool(ctx, session, name); err != nil {
+		tool, err = findTool(ctx, session, name)
+		if err != nil {
 			return err
 		}
 		if err := checkArguments(tool, arguments); err != nil {

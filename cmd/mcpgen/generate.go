@@ -79,7 +79,8 @@ func (c *generateCommand) regenerateAll(ctx context.Context, patterns []string, 
 		}
 		var catalog *introspect.Catalog
 		if c.asksServer(folder, src) {
-			if catalog, err = src.catalog(ctx); err != nil {
+			catalog, err = src.catalog(ctx)
+			if err != nil {
 				return err
 			}
 		}
@@ -142,6 +143,9 @@ func openFolder(dir string, src *source) (*project.Folder, error) {
 	if dir == "" {
 		return nil, errNoFolder
 	}
+	if _, isPattern := patternRoot(dir); isPattern {
+		return nil, fmt.Errorf("-o takes one folder; to generate or check several, give %s without -o", dir)
+	}
 	folder, err := project.Open(dir)
 	if err != nil {
 		return nil, err
@@ -151,7 +155,7 @@ func openFolder(dir string, src *source) (*project.Folder, error) {
 }
 
 var errNoFolder = errors.New("no output folder was given; add -o FOLDER, such as -o ./client, " +
-	"before any --. To generate or check every client below, give ./...")
+	"before any --. To generate or check every client below, give ./... instead")
 
 func warnNoServer(con *console, folder *project.Folder) {
 	con.warnf("no server was asked, since %s names none", folder.Path(project.ConfigFile))

@@ -70,7 +70,8 @@ func startFolder(ctx context.Context, dir string, src *source, flags codegen.Fla
 	var server *project.Server
 	vars := variables{}
 	if src.given() {
-		if server, err = serverToSave(src.typed, dir, vars); err != nil {
+		server, err = serverToSave(src.typed, dir, vars)
+		if err != nil {
 			return err
 		}
 	}
@@ -139,12 +140,14 @@ func serverToSave(server project.Server, dir string, vars variables) (*project.S
 		return nil, err
 	}
 	if server.MCPConfig != "" {
-		if server.MCPConfig, err = relativeTo(dir, server.MCPConfig); err != nil {
+		server.MCPConfig, err = relativeTo(dir, server.MCPConfig)
+		if err != nil {
 			return nil, err
 		}
 	}
 	if server.Cwd != "" || len(server.Command) > 0 {
-		if server.Cwd, err = relativeTo(dir, server.Cwd); err != nil {
+		server.Cwd, err = relativeTo(dir, server.Cwd)
+		if err != nil {
 			return nil, err
 		}
 	}

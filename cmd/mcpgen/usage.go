@@ -4,6 +4,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"os"
 	"strings"
 
 	"github.com/spf13/cobra"
@@ -91,6 +92,11 @@ func checkOperands(cmd *cobra.Command, got, want []string) error {
 	}
 	if err := mistypedCommand(cmd, extra); err != nil {
 		return err
+	}
+	info, err := os.Stat(extra)
+	isFolder := err == nil && info.IsDir()
+	if output := cmd.Flag("output"); isFolder && output != nil && !output.Changed {
+		return fmt.Errorf("unexpected argument %q; put -o before it", extra)
 	}
 	return fmt.Errorf("unexpected argument %q; see %q%s", extra, cmd.CommandPath()+" --help", dashHint(cmd))
 }

@@ -31,7 +31,8 @@ func (c *comparison) compareOverlaps(at *path, a, b side, pairs []formPair) {
 			j := slices.IndexFunc(rivals, func(rival *schema.Form) bool { return versions.takesFrom(taker, rival) })
 			if j >= 0 {
 				e := invisible | shifting | (narrower | unchecked).when(invalidates)
-				c.report(at, e, "some values of variant %s now fit variant %s", variantName(rivals[j]), variantName(taker))
+				c.report(at, e, "some values of variant %s now fit variant %s",
+					variantName(rivals[j]), variantName(taker))
 				return
 			}
 		}

@@ -66,13 +66,16 @@ func (f *Folder) load() error {
 	if err != nil {
 		return err
 	}
-	if f.Config, err = parseConfig(f.Path(ConfigFile), text); err != nil {
+	f.Config, err = parseConfig(f.Path(ConfigFile), text)
+	if err != nil {
 		return err
 	}
-	if f.lock, err = f.readStored(codegen.LockFile); err != nil {
+	f.lock, err = f.readStored(codegen.LockFile)
+	if err != nil {
 		return err
 	}
-	if f.Flags, err = codegen.ReadFlags(f.lock); err != nil {
+	f.Flags, err = codegen.ReadFlags(f.lock)
+	if err != nil {
 		return fmt.Errorf("%s: %w", f.Dir, err)
 	}
 	_, err = f.readOutputs()

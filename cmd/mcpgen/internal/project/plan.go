@@ -2,6 +2,7 @@ package project
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -55,7 +56,8 @@ func (f *Folder) Plan(ctx context.Context, catalog *introspect.Catalog) (*Plan, 
 		return nil, err
 	}
 	if catalog == nil {
-		if catalog, err = f.Catalog(); err != nil {
+		catalog, err = f.Catalog()
+		if err != nil {
 			return nil, err
 		}
 	}
@@ -64,6 +66,10 @@ func (f *Folder) Plan(ctx context.Context, catalog *introspect.Catalog) (*Plan, 
 	output, err := codegen.Generate(input)
 	if err != nil {
 		return nil, err
+	}
+	if config.ReadOnly && len(output.Tools) == 0 && len(catalog.Tools) > 0 {
+		return nil, fmt.Errorf("%s: no tool is left, since the server marks none of them read-only; "+
+			"choose the tools with --include instead", cmp.Or(f.Config.Where("read_only"), "--read-only"))
 	}
 	changes, err := f.changes(append(files, output.Files...), sources)
 	return &Plan{Output: output, Config: config, Changes: changes, dir: f.Dir}, err
