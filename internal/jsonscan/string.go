@@ -119,10 +119,10 @@ func unescapeWords(data []byte, i int, dst []byte) (int, []byte) {
 			return i + k, out[:n+k]
 		}
 		to[k] = b
-		// JSON inside a string is full of \":\" and \",\", whose second escape needs no search.
-		isSeparator := from[k+2] == ':' || from[k+2] == ','
-		if isSeparator && string(from[k+3:k+5]) == `\"` {
-			to[k+1], to[k+2] = from[k+2], '"'
+		// JSON inside a string is full of \":\" and \\r\\n, where the next escape needs no search.
+		between, second := from[k+2], unescaped[from[k+4]]
+		if from[k+3] == '\\' && second != 0 && isPlain(between) {
+			to[k+1], to[k+2] = between, second
 			i, n = i+k+len(`\":\"`), n+k+len(`":"`)
 			continue
 		}

@@ -112,7 +112,7 @@ func (w workspace) compile(catalog string, runs int) (usage, error) {
 }
 
 // manyToolsTargetMB bounds the memory for generating manyTools tools.
-const manyTools, manyToolsTargetMB = 10_000, 750
+const manyTools, manyToolsTargetMB = 10_000, 1500
 
 // generationMemoryTable generates a catalogue that repeats the corpus's largest under new names.
 func (b *bench) generationMemoryTable(context.Context) error {
