@@ -37,7 +37,7 @@ type feeds struct {
 	running map[*feed]bool
 	general *feed
 	byURI   map[string]*feed
-	// unshared says that the server does not take several resources in one request.
+	// unshared says that each resource keeps a request of its own: see resource_feeds.go.
 	unshared bool
 }
 

@@ -89,6 +89,7 @@ func (s *Session) dial(ctx context.Context, t Transport) (*link, error) {
 	if profiler, ok := conn.(transport.Profiler); ok {
 		l.profile = profiler.Profile()
 	}
+	l.feeds.unshared = !l.profile.Exchanges
 	close(l.dialled)
 	s.links.run(l.awaitEnd)
 	return l, nil

@@ -63,9 +63,9 @@ func TestListingWhoseCursorNamesAPositionOnTheServer(t *testing.T) {
 func TestListingThatCannotReachItsEndSaysSo(t *testing.T) {
 	overCases(t, map[string]func(n int) string{
 		"the cursor is ignored":   func(int) string { return toolPage(`"x"`, "a") },
-		"cursors in a circle":     func(n int) string { return toolPage(fmt.Sprint(n%3), fmt.Sprint(n%3)) },
-		"new cursors, old tools":  func(n int) string { return toolPage(fmt.Sprint(n), "a") },
-		"empty pages without end": func(n int) string { return toolPage(fmt.Sprint(n)) },
+		"cursors in a circle":     func(n int) string { return toolPage(fmt.Sprintf(`"%d"`, n%3), fmt.Sprint(n%3)) },
+		"new cursors, old tools":  func(n int) string { return toolPage(fmt.Sprintf(`"%d"`, n), "a") },
+		"empty pages without end": func(n int) string { return toolPage(fmt.Sprintf(`"%d"`, n)) },
 	}, func(t *testing.T, page func(int) string) {
 		st := play(t, mcptest.WebSocket, script{"tools/list": func(x *exchange) { x.reply(page(x.n)) }})
 		wantIs(t, listingError(t, st.connect()), runtime.ErrIncompleteListing)

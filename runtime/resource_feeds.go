@@ -6,6 +6,10 @@ package runtime
 // subscription gets a request of its own, so that the server's answer is about it alone. Once there
 // are 16 of those, one request replaces them, together with an earlier shared one that has room.
 // So 3,000 subscriptions end as 11 requests for 256 resources, one for 176, and 8 for one each.
+//
+// That is done only over HTTP, and only while the server takes it. On other transports the requests
+// share a connection anyway, and a server may end a resource's subscription with either of two
+// requests that name it on one connection.
 
 import (
 	"context"

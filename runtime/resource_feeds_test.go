@@ -76,7 +76,7 @@ func refuseListens(refuses func(params string) bool) func(context.Context, *mcpt
 }
 
 func TestServerThatTakesOneResourceAtATime(t *testing.T) {
-	inBubble(t, mcptest.WebSocket, stateless, func(t *testing.T, r *remote) {
+	inBubble(t, mcptest.Streamable, stateless, func(t *testing.T, r *remote) {
 		r.server.Intercept = refuseListens(func(params string) bool { return strings.Count(params, "depot://") > 1 })
 		updates := inbox[string]()
 		uris, _ := subscribeToBays(t, r.connect(), 40, updates)
@@ -90,7 +90,7 @@ func TestServerThatTakesOneResourceAtATime(t *testing.T) {
 }
 
 func TestResourceThatIsGoneCostsNoOtherItsSubscription(t *testing.T) {
-	inBubble(t, mcptest.WebSocket, stateless, func(t *testing.T, r *remote) {
+	inBubble(t, mcptest.Streamable, stateless, func(t *testing.T, r *remote) {
 		began := time.Now()
 		r.server.Intercept = refuseListens(func(params string) bool {
 			return time.Since(began) > time.Minute && strings.Contains(params, "bays/0000")

@@ -7,6 +7,7 @@ import (
 	"io"
 	"net/http"
 	"strconv"
+	"strings"
 	"sync"
 	"testing"
 
@@ -117,7 +118,9 @@ func (st *stage) receive(x *exchange, data []byte) {
 	}
 	x.raw, x.id, x.method, x.params = data, string(m.ID), m.Method, m.Params
 
-	record(st.t, cmp.Or(x.text("_meta", "io.modelcontextprotocol/protocolVersion"), x.text("protocolVersion"), st.speaks()), data)
+	if !strings.Contains(m.Method, "bays/") { // the tests' own extension is in no schema
+		record(st.t, cmp.Or(x.text("_meta", "io.modelcontextprotocol/protocolVersion"), x.text("protocolVersion"), st.speaks()), data)
+	}
 	st.run(x, cmp.Or(m.Method, onResponse))
 }
 
