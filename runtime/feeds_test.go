@@ -271,9 +271,9 @@ func TestSubscriptionThatCannotBeRestoredIsReported(t *testing.T) {
 	})
 }
 
-func TestFeedIsDisownedWhileConnecting(t *testing.T) {
+func TestFeedMeetsAnUnknownSessionWhileConnecting(t *testing.T) {
 	t.Parallel()
-	disowned := make(chan struct{})
+	forgotten := make(chan struct{})
 	st := play(t, mcptest.Streamable, script{
 		http.MethodGet: func(x *exchange) {
 			if x.n == 1 {
@@ -281,12 +281,12 @@ func TestFeedIsDisownedWhileConnecting(t *testing.T) {
 				return
 			}
 			if x.respond(http.StatusNotFound, "text/plain", ""); x.n == 3 {
-				close(disowned)
+				close(forgotten)
 			}
 		},
 		"logging/setLevel": func(x *exchange) { // holds Connect back
 			select {
-			case <-disowned:
+			case <-forgotten:
 			case <-x.stage.ending:
 			}
 			x.usual()

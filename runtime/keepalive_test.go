@@ -22,7 +22,7 @@ func TestSubscriberBehindASilentProxyHearsAgain(t *testing.T) {
 	for name, fault := range map[string]func(*network){"half open": (*network).halfOpen, "frozen": (*network).freeze} {
 		t.Run(name, func(t *testing.T) {
 			overRemotes(t, webKinds, func(t *testing.T, r *remote) {
-				updates := subscribeTo(t, r.connect(), "depot://a")
+				updates := subscribeToDepot(t, r.connect())
 				for range 2 {
 					time.Sleep(3 * time.Second)
 					fault(r.network)
@@ -38,7 +38,7 @@ func TestSubscriberOnTheUsersOwnHTTP2ClientHearsAgain(t *testing.T) {
 	// That client sends no pings of its own, and would put every new request on the dead connection.
 	overRemotes(t, eventKinds, func(t *testing.T, r *remote) {
 		r.http2 = true
-		updates := subscribeTo(t, r.connect(), "depot://a")
+		updates := subscribeToDepot(t, r.connect())
 		time.Sleep(3 * time.Second)
 		r.halfOpen()
 		time.Sleep(90 * time.Second)
@@ -64,7 +64,7 @@ func TestOneTimeoutClearsAPoolOfDeadConnections(t *testing.T) {
 
 func TestStreamThatDiesAloneIsReplaced(t *testing.T) {
 	inBubble(t, mcptest.Streamable, stateless, func(t *testing.T, r *remote) {
-		updates := subscribeTo(t, r.connect(), "depot://a")
+		updates := subscribeToDepot(t, r.connect())
 		r.freeze() // before the first ping, which then gets a connection that works
 		time.Sleep(2 * time.Minute)
 		r.server.ResourceUpdated("depot://a/7")
@@ -76,7 +76,7 @@ func TestQuietSubscriptionIsNotDisturbed(t *testing.T) {
 	overRemotes(t, webKinds, func(t *testing.T, r *remote) {
 		session, reconnects := r.connect(), inbox[bool]()
 		session.OnReconnect(func() { reconnects <- true })
-		updates := subscribeTo(t, session, "depot://a")
+		updates := subscribeToDepot(t, session)
 		time.Sleep(20 * time.Minute)
 		r.server.ResourceUpdated("depot://a/7")
 		equal(t, "updates", drained(updates), []string{"depot://a/7"})
@@ -98,7 +98,7 @@ func TestIdleSessionSendsNoRequests(t *testing.T) {
 
 func TestKeepAliveTurnedOff(t *testing.T) {
 	overRemotes(t, webKinds, func(t *testing.T, r *remote) {
-		updates := subscribeTo(t, r.connect(runtime.WithKeepAlive(0)), "depot://a")
+		updates := subscribeToDepot(t, r.connect(runtime.WithKeepAlive(0)))
 		r.halfOpen()
 		time.Sleep(time.Hour)
 		equal(t, "updates", drained(updates), nil)
@@ -230,7 +230,7 @@ func TestServerThatIsBusyOrIgnoresPingsIsNotDropped(t *testing.T) {
 			synctest.Test(t, func(t *testing.T) {
 				server := &serialServer{ignoresPings: ignoresPings}
 				session := connectInBubble(t, transport(t, server), runtime.WithTimeout(0))
-				subscribeTo(t, session, "depot://a")
+				subscribeToDepot(t, session)
 				time.Sleep(5 * time.Minute)
 				first := callInBackground(t.Context(), session, "slow")
 				time.Sleep(time.Minute)
@@ -251,7 +251,7 @@ func TestHTTPServerThatIgnoresPingsKeepsItsSession(t *testing.T) {
 			}
 			return next(ctx, req)
 		}
-		updates := subscribeTo(t, r.connect(), "depot://a")
+		updates := subscribeToDepot(t, r.connect())
 		time.Sleep(time.Minute)
 		drained(updates)
 		time.Sleep(10 * time.Minute)
@@ -271,7 +271,7 @@ func TestStreamThatGoesSilentIsDialledAgain(t *testing.T) {
 			}
 			return server.answer(message)
 		})
-		updates := subscribeTo(t, connectInBubble(t, transport), "depot://a")
+		updates := subscribeToDepot(t, connectInBubble(t, transport))
 		silentOn.Store(1)
 		time.Sleep(time.Minute)
 		equal(t, "updates", drained(updates), []string{"depot://a"})

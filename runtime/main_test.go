@@ -27,15 +27,15 @@ const (
 	handshake = "2025-11-25"
 )
 
-// patience is how long a test waits for something that is due at once.
-var patience = 45 * time.Second
+// hangLimit is how long a test waits for something that is due at once.
+var hangLimit = 45 * time.Second
 
 func TestMain(m *testing.M) {
 	if len(os.Args) >= 4 && os.Args[1] == puppetFlag {
 		// Unlike os.Exit, this skips the race detector's one-second wait.
 		syscall.Exit(runPuppet(os.Args[2], os.Args[3]))
 	}
-	flag.DurationVar(&patience, "patience", patience, "how long a test waits before it reports a hang")
+	flag.DurationVar(&hangLimit, "hang", hangLimit, "how long a test waits before it reports a hang")
 	// Several tests wait out a timeout, and two cores would queue them up.
 	if err := flag.Set("test.parallel", "12"); err != nil {
 		panic(err)
@@ -75,7 +75,7 @@ func guard(t *testing.T) context.Context {
 
 // guardOne is guard for one call, which ends it with done.
 func guardOne(t *testing.T) (ctx context.Context, done func()) {
-	ctx, cancel := context.WithTimeoutCause(t.Context(), patience, errHung)
+	ctx, cancel := context.WithTimeoutCause(t.Context(), hangLimit, errHung)
 	return ctx, func() {
 		if cancel(); errors.Is(context.Cause(ctx), errHung) {
 			t.Error(errHung)
@@ -89,14 +89,14 @@ func expiring(t *testing.T) (ctx context.Context, expire func()) {
 	return ctx, func() { cancel(context.DeadlineExceeded) }
 }
 
-var errHung = errors.New("the test ran out of patience")
+var errHung = errors.New("the test hung")
 
 func await[T any](t *testing.T, ch <-chan T, what string) T {
 	t.Helper()
 	select {
 	case value := <-ch:
 		return value
-	case <-time.After(patience):
+	case <-time.After(hangLimit):
 		t.Fatalf("still waiting for %s", what)
 		panic("unreachable")
 	}
@@ -192,8 +192,8 @@ func callError(t *testing.T, s *runtime.Session, tool string, opts ...runtime.Ca
 
 func connectOver(t *testing.T, transport runtime.Transport, opts ...runtime.Option) *runtime.Session {
 	t.Helper()
-	// The default of 10 s is too tight for a loaded machine.
-	opts = append([]runtime.Option{runtime.WithConnectTimeout(patience)}, opts...)
+	// Connecting hangs by the same measure as everything else.
+	opts = append([]runtime.Option{runtime.WithConnectTimeout(hangLimit)}, opts...)
 	ctx, done := guardOne(t)
 	defer done()
 	session, err := runtime.Connect(ctx, transport, opts...)
@@ -204,7 +204,7 @@ func connectOver(t *testing.T, transport runtime.Transport, opts ...runtime.Opti
 
 func connectError(t *testing.T, transport runtime.Transport, opts ...runtime.Option) error {
 	t.Helper()
-	opts = append([]runtime.Option{runtime.WithConnectTimeout(2 * patience)}, opts...)
+	opts = append([]runtime.Option{runtime.WithConnectTimeout(2 * hangLimit)}, opts...)
 	ctx, done := guardOne(t)
 	defer done()
 	session, err := runtime.Connect(ctx, transport, opts...)

@@ -47,7 +47,7 @@ func TestObserverSeesEveryRequest(t *testing.T) {
 	session := play(t, mcptest.Streamable, steps).connect(logRequests(lines))
 	wantText(t, session, "survey", "surveyed")
 	_, err := session.ReadResource(guard(t), "depot://user:hunter22@bays/7")
-	wantAs[*runtime.RPCError](t, err)
+	_ = wantAs[*runtime.RPCError](t, err)
 	wantNext(t, lines, "server/discover : error", "initialize ", "tools/list ", "tools/call survey: error",
 		"tasks/get under tools/call", "tasks/result under tools/call", "tools/call survey: surveyed",
 		"resources/read depot://bays/7: error")
@@ -90,5 +90,5 @@ func TestObserverSeesTheSessionEnd(t *testing.T) {
 
 	dying := play(t, mcptest.Stdio, script{"tools/call": (*exchange).drop})
 	_ = callError(t, dying.connect(observer, runtime.WithMaxRetries(0)), "any")
-	wantAs[*runtime.ExitError](t, await(t, endings, "the child's death").err)
+	_ = wantAs[*runtime.ExitError](t, await(t, endings, "the child's death").err)
 }

@@ -284,7 +284,7 @@ func refusingWhile(down *atomic.Bool) func(context.Context, string, string) (net
 func TestSubscriberOutlastsAnOutage(t *testing.T) {
 	overRemotes(t, webKinds, func(t *testing.T, r *remote) {
 		session := r.connect()
-		updates := subscribeTo(t, session, "depot://a")
+		updates := subscribeToDepot(t, session)
 		for _, length := range []time.Duration{3 * time.Second, time.Hour} {
 			time.AfterFunc(time.Second, r.server.ExpireSessions)
 			r.outage(length)
@@ -298,7 +298,7 @@ func TestSubscriberOutlastsAnOutage(t *testing.T) {
 func TestCallDoesNotWaitForTheBackoffOfASubscriber(t *testing.T) {
 	overRemotes(t, webKinds, func(t *testing.T, r *remote) {
 		session := r.connect()
-		subscribeTo(t, session, "depot://a")
+		subscribeToDepot(t, session)
 		r.outage(time.Minute)
 		began := time.Now()
 		wantText(t, session, "hello", "hello")

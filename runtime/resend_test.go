@@ -90,7 +90,7 @@ func TestConnectingHeedsRetryAfter(t *testing.T) {
 
 func TestSubscriberWaitsOutARateLimit(t *testing.T) {
 	overRemotes(t, webKinds, func(t *testing.T, r *remote) {
-		updates := subscribeTo(t, r.connect(), "depot://a")
+		updates := subscribeToDepot(t, r.connect())
 		refused := r.limitRate("", 5, "100")
 		r.cut()
 		time.Sleep(150 * time.Second)
@@ -102,7 +102,7 @@ func TestSubscriberWaitsOutARateLimit(t *testing.T) {
 
 func TestSubscriptionIsRestoredDespiteARateLimit(t *testing.T) {
 	inBubble(t, mcptest.SSE, handshake, func(t *testing.T, r *remote) {
-		updates := subscribeTo(t, r.connect(), "depot://a")
+		updates := subscribeToDepot(t, r.connect())
 		r.limitRate("resources/subscribe", 6, "5")
 		r.cut()
 		time.Sleep(2 * time.Minute)

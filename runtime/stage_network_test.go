@@ -154,7 +154,7 @@ func (n *network) outage(d time.Duration) {
 	n.down.Store(false)
 }
 
-func (n *network) transport(kind mcptest.Kind, opts ...runtime.HTTPOption) runtime.Transport {
+func (n *network) transport(kind mcptest.Kind) runtime.Transport {
 	url := map[mcptest.Kind]string{
 		mcptest.WebSocket: "ws://depot.test/ws", mcptest.SSE: "http://depot.test/sse", mcptest.Streamable: "http://depot.test/mcp",
 	}[kind]
@@ -162,7 +162,7 @@ func (n *network) transport(kind mcptest.Kind, opts ...runtime.HTTPOption) runti
 	protocols.SetUnencryptedHTTP2(n.http2)
 	protocols.SetHTTP1(!n.http2)
 	client := &http.Client{Transport: &http.Transport{DialContext: n.dial, Protocols: protocols}}
-	return webTransport(kind, url, append(opts, runtime.WithHTTPClient(client))...)
+	return webTransport(kind, url, runtime.WithHTTPClient(client))
 }
 
 // connectInBubble connects with no limit but synctest's own, which reports a hang as a deadlock.
@@ -220,8 +220,6 @@ func overRemotes(t *testing.T, kinds []mcptest.Kind, test func(*testing.T, *remo
 	}
 }
 
-var streamableKind = []mcptest.Kind{mcptest.Streamable}
-
 // drained returns what has been delivered so far.
 func drained[T any](ch chan T) (values []T) {
 	synctest.Wait()
@@ -231,11 +229,11 @@ func drained[T any](ch chan T) (values []T) {
 	return values
 }
 
-// subscribeTo follows uri, and delivers its updates.
-func subscribeTo(t *testing.T, s *runtime.Session, uri string) chan string {
+// subscribeToDepot follows depot://a, and delivers its updates.
+func subscribeToDepot(t *testing.T, s *runtime.Session) chan string {
 	t.Helper()
 	updates := inbox[string]()
-	_, err := s.Subscribe(t.Context(), uri, into(updates))
+	_, err := s.Subscribe(t.Context(), "depot://a", into(updates))
 	must(t, err)
 	return updates
 }

@@ -7,9 +7,9 @@ import (
 	"strings"
 	"time"
 
+	"github.com/mcpgen/mcpgen/internal/httpstatus"
 	"github.com/mcpgen/mcpgen/internal/plaintext"
 	"github.com/mcpgen/mcpgen/internal/redact"
-	"github.com/mcpgen/mcpgen/runtime/internal/httpstatus"
 )
 
 var (

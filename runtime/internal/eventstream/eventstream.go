@@ -10,7 +10,7 @@ import (
 	"strings"
 	"time"
 
-	"github.com/mcpgen/mcpgen/runtime/internal/httpstatus"
+	"github.com/mcpgen/mcpgen/internal/httpstatus"
 	"github.com/mcpgen/mcpgen/runtime/internal/lines"
 	"github.com/mcpgen/mcpgen/runtime/internal/wire"
 	"github.com/mcpgen/mcpgen/runtime/transport"

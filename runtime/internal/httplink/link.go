@@ -18,8 +18,8 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/mcpgen/mcpgen/internal/httpstatus"
 	"github.com/mcpgen/mcpgen/internal/redact"
-	"github.com/mcpgen/mcpgen/runtime/internal/httpstatus"
 	"github.com/mcpgen/mcpgen/runtime/transport"
 )
 

@@ -11,9 +11,9 @@ import (
 	"sync/atomic"
 	"time"
 
+	"github.com/mcpgen/mcpgen/internal/httpstatus"
 	"github.com/mcpgen/mcpgen/runtime/internal/eventstream"
 	"github.com/mcpgen/mcpgen/runtime/internal/httplink"
-	"github.com/mcpgen/mcpgen/runtime/internal/httpstatus"
 	"github.com/mcpgen/mcpgen/runtime/internal/lines"
 	"github.com/mcpgen/mcpgen/runtime/transport"
 )
