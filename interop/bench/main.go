@@ -110,7 +110,7 @@ func (b *bench) run(ctx context.Context) (err error) {
 
 // sample returns the median of a few runs of a slow measurement.
 func (b *bench) sample(measure func() (float64, error)) (float64, error) {
-	samples := make([]float64, min(b.rounds, 5))
+	samples := make([]float64, min(b.rounds, 3))
 	for i := range samples {
 		value, err := measure()
 		if err != nil {

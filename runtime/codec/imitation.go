@@ -111,7 +111,7 @@ func (im *imitator) fillStruct(p *plan) {
 		}
 		p.members = append(p.members, m)
 	}
-	p.index.fill(p.members)
+	p.buildIndex(p.members)
 }
 
 // inAnyCase returns the member of that name as encoding/json matches it, or nil.

@@ -27,7 +27,7 @@ type own struct {
 	Any    any
 	Raw    json.RawMessage
 	When   time.Time
-	Dash   string `json:"-,omitzero"`
+	Dash   string `json:"-,omitzero"` //nolint:staticcheck // the member is named "-"
 	Left   string `json:"-"`
 	hidden string
 }

@@ -68,6 +68,7 @@ func compilePatterns(patterns []string) []*regexp.Regexp {
 	return compiled
 }
 
+//nolint:staticcheck // Extra is the name of a field
 var errRepeatedMember = errors.New("Extra repeats a declared member; set its field instead")
 
 // writeEntries adds the map v, sorted by key, to an open object that has the declared members.

@@ -22,7 +22,7 @@ type index struct {
 // is used at two depths never settles.
 const maxNewLeads, maxLead = 32, 128
 
-func (x *index) fill(members []*member) {
+func (x *index) buildIndex(members []*member) {
 	x.byName = make(map[string]*member, len(members))
 	for i, m := range members {
 		var e encoder

@@ -180,7 +180,7 @@ func (b *builder) fillStruct(p *plan, d *Description) {
 	case objectKind:
 		p.members = append(p.members, d.constants...)
 		slices.SortFunc(p.members, func(a, b *member) int { return cmp.Compare(a.name, b.name) })
-		p.index.fill(p.members)
+		p.buildIndex(p.members)
 	case unionKind:
 		slices.SortFunc(p.members, func(a, b *member) int {
 			return cmp.Compare(slices.Index(d.variants, a.name), slices.Index(d.variants, b.name))
