@@ -66,8 +66,7 @@ func (c *comparison) comparePresence(at *path, a, b slot) {
 	}
 	shapeA, shapeB := a.Shape(), b.Shape()
 	if !shapeA.Open && !shapeB.Open && shapeA.Nullable != shapeB.Nullable {
-		nullReadsAsAbsent := !c.input && a.role == optional
-		if !nullReadsAsAbsent {
+		if c.input || !readsNull(a) {
 			e |= narrower.when(shapeA.Nullable) | wider.when(shapeB.Nullable)
 		}
 		changes = append(changes, isNow(shapeB.Nullable)+" nullable")
@@ -75,6 +74,17 @@ func (c *comparison) comparePresence(at *path, a, b slot) {
 	if changes != nil {
 		c.report(at, e, "%s", strings.Join(changes, " and "))
 	}
+}
+
+// readsNull reports whether a client takes null in an output's slot for something that the slot always
+// allowed: an absent member, an empty list or an empty map.
+func readsNull(s slot) bool {
+	form := s.Shape().Only()
+	if s.role != required || form == nil {
+		return s.role == optional
+	}
+	isList := form.Kind == schema.Array && form.Tuple == nil
+	return isList || isMap(form)
 }
 
 func (c *comparison) compareDefaults(at *path, a, b slot) {

@@ -128,7 +128,7 @@ var mutations = []mutation{
 		if properties == nil || node["additionalProperties"] == nil || node["additionalProperties"] == false {
 			return false
 		}
-		properties["another"] = object{}
+		properties["another"] = node["additionalProperties"]
 		return true
 	}},
 	{"remove a member", onMember(func(_ *rand.Rand, node, properties object, name string) {
