@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -84,7 +83,7 @@ func (c *generateCommand) regenerateAll(ctx context.Context, patterns []string, 
 				return err
 			}
 		}
-		return folder.InTurn(ctx, func() error { return generate(ctx, src.con, folder, catalog) })
+		return folder.InTurn(ctx, func() error { return generateAndAdvise(ctx, src.con, folder, catalog) })
 	})
 	return foldersFailed(failed, len(dirs))
 }
@@ -109,7 +108,7 @@ func (c *generateCommand) regenerate(ctx context.Context, folder *project.Folder
 				"to keep a setting for good, put it in %s",
 				strings.Join(dropped, " and "), folder.Path(project.ConfigFile))
 		}
-		return generate(ctx, src.con, folder, catalog)
+		return generateAndAdvise(ctx, src.con, folder, catalog)
 	})
 }
 
@@ -161,25 +160,48 @@ func warnNoServer(con *console, folder *project.Folder) {
 	con.warnf("no server was asked, since %s names none", folder.Path(project.ConfigFile))
 }
 
-// generate writes the package for a catalogue, or for the saved one if that is nil, and reports.
-// The caller holds the folder's turn.
+// generate is writePackage for the learn command, which needs no pointer to itself.
 func generate(ctx context.Context, con *console, folder *project.Folder, catalog *introspect.Catalog) error {
+	_, err := writePackage(ctx, con, folder, catalog)
+	return err
+}
+
+// generateAndAdvise also says how to type the outputs that the server does not describe.
+func generateAndAdvise(ctx context.Context, con *console, folder *project.Folder, catalog *introspect.Catalog) error {
+	plan, err := writePackage(ctx, con, folder, catalog)
+	if err != nil {
+		return err
+	}
+	if catalog == nil {
+		catalog, _ = folder.Catalog() // the plan was made from it
+	}
+	if hint := learnHint(folder, catalog, plan); hint != "" {
+		con.printf("%s", hint)
+	}
+	return nil
+}
+
+// writePackage writes the package for a catalogue, or for the saved one if that is nil, and reports.
+// The caller holds the folder's turn.
+func writePackage(
+	ctx context.Context, con *console, folder *project.Folder, catalog *introspect.Catalog,
+) (*project.Plan, error) {
 	saved, savedErr := folder.Catalog()
 	if catalog == nil && savedErr == nil {
 		con.warnAbout(saved)
 	}
 	plan, err := folder.Plan(ctx, catalog)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	for _, diagnostic := range plan.Diagnostics {
 		con.notef("%s", diagnostic)
 	}
 	if err := ctx.Err(); err != nil {
-		return err
+		return nil, err
 	}
 	if err := plan.Commit(); err != nil {
-		return err
+		return nil, err
 	}
 	if catalog != nil && savedErr == nil {
 		printChanges(con, folder.Drift(plan.Config, saved, catalog))
@@ -188,10 +210,7 @@ func generate(ctx context.Context, con *console, folder *project.Folder, catalog
 		con.notef("%s", hint)
 	}
 	con.printf("%s", summary(folder.Dir, plan))
-	if hint := learnHint(folder, cmp.Or(catalog, saved), plan); hint != "" {
-		con.printf("%s", hint)
-	}
-	return nil
+	return plan, nil
 }
 
 func summary(dir string, plan *project.Plan) string {
