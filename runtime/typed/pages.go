@@ -101,8 +101,11 @@ func cutShort(format string, args ...any) error {
 	return fmt.Errorf("cannot reach the last page: %s; check the paginate entry in mcpgen.yaml", reason)
 }
 
-// maxEmptyPages is how many empty pages in a row may promise more.
-const maxEmptyPages = 1000
+// An iterator gives up after so many pages in a row that promise more and bring nothing new.
+const (
+	maxEmptyPages = 1000
+	maxEqualPages = 20
+)
 
 // A walk goes from page to page.
 type walk[T any, C comparable] struct {
@@ -121,39 +124,62 @@ func (w walk[T, C]) run(first C, yield func(T, error) bool) {
 
 // yieldItems returns errLastPage when the pages end, or the caller has had enough.
 // It yields nothing of a page that came with an error, since its items may be partly decoded.
+//
+// A server that ignores the argument sends one page again and again, and some go back to the first
+// page after the last. So a page that equals the first, or the one before it, is an error. Under a
+// new cursor it may also be a true page with equal items, so there it is held back until the pages
+// change or end.
 func (w walk[T, C]) yieldItems(cursor C, yield func(T, error) bool) error {
-	var previous []T
-	var before C // the cursor of the previous page
-	emptyPages := 0
+	var first, previous []T // of the pages that had items
+	var held []T
+	var before C    // the cursor of the previous page
+	stalePages := 0 // in a row, with no new items
 	for {
 		page, err := w.fetch(cursor)
 		if err != nil {
 			return err
 		}
-		// A server that ignores the argument sends one page again and again.
-		mayBeIgnored := w.counted || page.Next == cursor || cursor == before
-		if mayBeIgnored && len(previous) > 0 && reflect.DeepEqual(page.Items, previous) {
-			return cutShort("a page repeats the page before it")
+		isEmpty := len(page.Items) == 0
+		repeats := !isEmpty && (reflect.DeepEqual(page.Items, previous) || reflect.DeepEqual(page.Items, first))
+		hasNewCursor := !w.counted && page.Next != cursor && cursor != before
+		if repeats && !hasNewCursor {
+			return cutShort("a page repeats an earlier one")
 		}
-		for _, item := range page.Items {
-			if !yield(item, nil) {
-				return errLastPage
+		next, end := w.after(cursor, page)
+
+		held = append(held, page.Items...)
+		stalePages++
+		isNew := !isEmpty && !repeats
+		if isNew || errors.Is(end, errLastPage) {
+			for _, item := range held {
+				if !yield(item, nil) {
+					return errLastPage
+				}
 			}
+			held, stalePages = held[:0], 0
 		}
-		if page.More != nil && !*page.More {
-			return errLastPage
-		}
-		emptyPages++
-		if len(page.Items) > 0 {
-			emptyPages = 0
-		}
-		if emptyPages == maxEmptyPages {
+		switch {
+		case end != nil:
+			return end
+		case repeats && stalePages >= maxEqualPages:
+			return cutShort("%d pages in a row repeat an earlier one", maxEqualPages)
+		case stalePages >= maxEmptyPages:
 			return cutShort("%d pages in a row are empty", maxEmptyPages)
 		}
-		previous, before = page.Items, cursor
-		cursor, err = w.next(cursor, page)
-		if err != nil {
-			return err
+		if !isEmpty {
+			previous = page.Items
 		}
+		if first == nil {
+			first = previous
+		}
+		before, cursor = cursor, next
 	}
+}
+
+// after returns the cursor that follows a page, or errLastPage, or why there is none.
+func (w walk[T, C]) after(cursor C, page Page[T, C]) (C, error) {
+	if page.More != nil && !*page.More {
+		return cursor, errLastPage
+	}
+	return w.next(cursor, page)
 }

@@ -38,6 +38,9 @@ func TestPagesEndOrSayWhyNot(t *testing.T) {
 		"own cursor, no more": {follow, 5, []numberedPage{page(5, nil, 1)}, []int8{5}, []int{1}, "already used"},
 		"cycle":               {follow, 5, []numberedPage{page(6, yes, 1), page(5, yes, 2)}, []int8{5, 6}, []int{1, 2}, "already used"},
 		"cursor ignored":      {follow, 0, []numberedPage{page(5, yes, 1), page(5, yes, 1)}, []int8{0, 5}, []int{1}, "repeats"},
+		"repeat after a gap":  {follow, 5, []numberedPage{page(5, yes, 1), page(5, yes), page(5, yes, 1)}, []int8{5, 5, 5}, []int{1}, "repeats"},
+		"equal pages":         {follow, 0, []numberedPage{page(5, nil, 1), page(6, nil, 1), page(7, nil, 2), page(0, nil, 2)}, []int8{0, 5, 6, 7}, []int{1, 1, 2, 2}, ""},
+		"back to the first":   {byPage, 1, []numberedPage{page(0, nil, 1), page(0, nil, 2), page(0, nil, 1)}, []int8{1, 2, 3}, []int{1, 2}, "repeats"},
 		"hidden page":         {byPage, 1, []numberedPage{page(0, yes), page(0, nil, 1), {}}, []int8{1, 2, 3}, []int{1}, ""},
 		"page ignored":        {byPage, 0, []numberedPage{page(0, nil, 1), page(0, nil, 1)}, []int8{0, 1}, []int{1}, "repeats"},
 		"page overflows":      {byPage, 127, []numberedPage{page(0, nil, 1)}, []int8{127}, []int{1}, "does not fit"},
@@ -66,6 +69,15 @@ func TestEndlessEmptyPagesAreAnError(t *testing.T) {
 	}))
 	if err == nil || !strings.Contains(err.Error(), "in a row are empty") {
 		t.Errorf("got the error %v", err)
+	}
+}
+
+func TestAnIgnoredCursorThatAlwaysChangesIsAnError(t *testing.T) {
+	items, err := collectPages(typed.FollowCursor(0, func(cursor int) (typed.Page[int, int], error) {
+		return typed.Page[int, int]{Items: []int{1, 2}, Next: cursor + 1}, nil
+	}))
+	if !slices.Equal(items, []int{1, 2}) || err == nil || !strings.Contains(err.Error(), "repeat") {
+		t.Errorf("got %v and %v", items, err)
 	}
 }
 
