@@ -159,6 +159,34 @@ func TestNamesOfTheFirstReleaseStay(t *testing.T) {
 	}
 }
 
+func TestATypeThatMovesIntoADefinitionKeepsItsName(t *testing.T) {
+	const (
+		stats = `{"type": "object", "properties": {"level": {"enum": ["low"]}, "size": {"type": ["string", "boolean"]},
+			"days": {"type": "array", "items": {"type": "object", "properties": {"n": {"type": "integer"}}}}}}`
+		inline = `{"type": "object", "properties": {"stats": ` + stats + `}}`
+		moved  = `{"type": "object", "properties": {"stats": {"$ref": "#/$defs/Sum"}}, "$defs": {"Sum": ` + stats + `}}`
+	)
+	var lock []byte
+	var codes []string
+	for _, schema := range []string{inline, moved, moved} {
+		outputs := map[string]json.RawMessage{"shop_buy": json.RawMessage(schema)}
+		out := mustGenerate(t, codegen.Input{Catalog: shopCatalog(t), Outputs: outputs, Lock: lock})
+		lock = contentOf(out, codegen.LockFile)
+		codes = append(codes, string(contentOf(out, "tools.go")))
+	}
+	for _, declaration := range []string{
+		"type ShopBuyStats = Sum\n", "type ShopBuyDay = SumDay\n", "type ShopBuyStatsLevel = SumLevel\n",
+		"ShopBuyStatsLevelLow ", "SumLevelLow ", "func ShopBuyStatsSizeFromString(", "func SumSizeFromString(",
+	} {
+		if !strings.Contains(codes[1], declaration) {
+			t.Errorf("there is no %q in:\n%s", declaration, codes[1])
+		}
+	}
+	if diff := cmp.Diff(codes[1], codes[2]); diff != "" {
+		t.Error(diff)
+	}
+}
+
 func TestKeyOrderChangesNothing(t *testing.T) {
 	// encoding/json sorts the keys of a map.
 	var decoded any

@@ -48,7 +48,10 @@ func toolUnits(t *model.Tool) []unit {
 func typeUnits(t *model.Tool) []unit {
 	var units []unit
 	for _, d := range t.Decls {
-		if !d.Root {
+		switch {
+		case d.Former:
+			units = append(units, typeUnit(d, fmt.Sprintf("%s is an earlier name of [%s].", d.Name, d.Same.Name), false))
+		case !d.Root:
 			units = append(units, typeUnit(d, origin(d, &t.Method), false))
 		}
 	}

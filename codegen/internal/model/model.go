@@ -200,6 +200,8 @@ type Decl struct {
 	Same *Decl
 	// Shared marks a name that belongs to no one place, for a struct that several tools use.
 	Shared bool
+	// Former marks an alias that keeps a name from before the type moved into a definition.
+	Former bool
 	// Parent and Via are the type and field through which an inline type is first reached.
 	Parent *Decl
 	Via    *Field

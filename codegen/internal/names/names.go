@@ -37,13 +37,14 @@ type Namer struct {
 	lock   *lock.Lock
 	pkg    *scope
 	places []*place
+	roots  map[string]*model.Type // the parameters and outputs, by their keys
 	errs   []error
 }
 
 // New returns a Namer that takes earlier names from l, and records new ones in it.
 // Reserved lists the user's own types in the package.
 func New(pkg *model.Package, l *lock.Lock, reserved []string) *Namer {
-	n := &Namer{model: pkg, lock: l}
+	n := &Namer{model: pkg, lock: l, roots: map[string]*model.Type{}}
 	n.pkg = n.scope("package", slices.Concat(packageAPI, reserved))
 	return n
 }
@@ -73,6 +74,7 @@ func (n *Namer) NameTypes(classes map[*model.Decl]int) error {
 	inline := n.unnamed(false)
 	n.namePlaces(inline, classes)
 	n.nameShared(inline, classes)
+	n.nameMoved(classes)
 	n.constants(n.distribute(classes))
 	maps.DeleteFunc(n.lock.Names, func(_ string, entries map[string]string) bool { return len(entries) == 0 })
 	return errors.Join(n.errs...)

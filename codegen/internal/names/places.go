@@ -29,6 +29,9 @@ const (
 	output = "Output"
 )
 
+// itemStep stands in a key for the items of a slice or a map.
+const itemStep = "*"
+
 // A definition's name is escaped as in a JSON pointer, and so that it cannot pass for defsStep.
 func escapeStep(name string) string { return strings.ReplaceAll(jsonpointer.Escape(name), "$", "~2") }
 
@@ -58,6 +61,7 @@ func (n *Namer) walk(root *model.Type, start place) {
 		}
 		n.places = append(n.places, &at)
 	}
+	n.roots[start.key] = root
 	next := len(n.places)
 	reach(root, start, nil, nil)
 	for ; next < len(n.places) && n.errs == nil; next++ {
@@ -90,7 +94,7 @@ func (p place) field(f *model.Field) place {
 }
 
 func (p place) item(container model.Kind) place {
-	p.key += "/*"
+	p.key += "/" + itemStep
 	p.isItem = true
 	word := "Item"
 	if container == model.Map {

@@ -35,7 +35,9 @@ func (n *Namer) nameShared(inline []*place, classes map[*model.Decl]int) {
 	for _, p := range inline {
 		s, key := shapeAt(p), p.key+sharedSuffix
 		group := byShape[s]
-		inSeveralTools := group[0].method != group[len(group)-1].method
+		first, last := group[0], group[len(group)-1]
+		// A member of a definition is one place, however many tools use the definition.
+		inSeveralTools := first.method != last.method && !sameDefinition(first.key, last.key)
 		goTogether := 2*len(group) > max(byWord[s.word], byClass[s.class])
 		deserved := inSeveralTools && goTogether && len(p.decl.Fields) > 0 && !vague.MatchString(s.word)
 		if !deserved && n.pkg.locked[key] == "" {

@@ -155,6 +155,8 @@ func (n *Namer) distribute(classes map[*model.Decl]int) []*model.Decl {
 func (p *place) standing() int {
 	d := p.decl
 	switch {
+	case d.Former:
+		return -1
 	case d.Rename.Name == d.Name:
 		return 4
 	case d.Def != "":
