@@ -45,6 +45,8 @@ type learnCommand struct {
 	// fetched is the catalogue of a folder that had none. A saved one stays: drift is for "check" to
 	// show, and for a regeneration to take in.
 	fetched *introspect.Catalog
+	// declaredSamples teach no type, but a user's name in them shows that name to be data elsewhere.
+	declaredSamples []learn.Sample
 }
 
 func newLearnCommand(con *console) *cobra.Command {
@@ -183,7 +185,7 @@ func (c *learnCommand) save(ctx context.Context, samples map[string][]learn.Samp
 		}
 		before := c.exports()
 		if len(samples) > 0 {
-			c.folder.Learned.Learn(samples, c.client.catalog.Tools)
+			c.folder.Learned.Learn(samples, c.client.catalog.Tools, c.declaredSamples...)
 			c.folder.SaveLearned()
 		}
 		review()
@@ -191,7 +193,7 @@ func (c *learnCommand) save(ctx context.Context, samples map[string][]learn.Samp
 			return err
 		}
 		if before != nil {
-			c.printGoChanges(before.Losses(c.exports()))
+			c.printGoChanges(before)
 		}
 		return nil
 	})
@@ -207,10 +209,15 @@ func (c *learnCommand) exports() goapi.API {
 	return api
 }
 
-func (c *learnCommand) printGoChanges(losses []goapi.Loss) {
-	// These go only with a change to their type, which has its own line.
-	losses = slices.DeleteFunc(losses, func(loss goapi.Loss) bool {
-		return strings.HasSuffix(loss.Name, ".MarshalJSON") || strings.HasSuffix(loss.Name, ".UnmarshalJSON")
+func (c *learnCommand) printGoChanges(before goapi.API) {
+	after := c.exports()
+	losses := slices.DeleteFunc(before.Losses(after), func(loss goapi.Loss) bool {
+		// The JSON methods go only with a change to their type, which has its own line.
+		isCodec := strings.HasSuffix(loss.Name, ".MarshalJSON") || strings.HasSuffix(loss.Name, ".UnmarshalJSON")
+		// An operation's result stops being an alias of its tool's when it gains an Output, as was asked for.
+		output := loss.Name + ".Output"
+		gainsOutput := before.IsType(loss.Name) && before[output] == nil && after[output] != nil
+		return isCodec || gainsOutput
 	})
 	if len(losses) == 0 {
 		return
@@ -231,7 +238,7 @@ func (c *learnCommand) printOutlines(samples map[string][]learn.Sample) {
 			width = min(max(width, len(line.Path)), 60)
 			hasMaps = hasMaps || strings.HasSuffix(line.Path, ".*")
 		}
-		c.con.printf("After %s, the output of %q is:", count(len(samples[key]), "call"), key)
+		c.con.printf("From %s, the output of %q is:", count(len(samples[key]), "sample"), key)
 		for _, line := range lines {
 			c.con.printf("  %-*s  %s", width, line.Path, line.Type)
 		}

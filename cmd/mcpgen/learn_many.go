@@ -47,7 +47,9 @@ func (c *learnCommand) learnMany(ctx context.Context, names []string) error {
 	}
 	samples := map[string][]learn.Sample{}
 	for _, outcome := range outcomes {
-		if outcome.Status == explore.Typed && !outcome.Declared {
+		if outcome.Declared {
+			c.declaredSamples = append(c.declaredSamples, outcome.Samples...)
+		} else if outcome.Status == explore.Typed {
 			samples[outcome.Key] = outcome.Samples
 		}
 	}

@@ -27,7 +27,7 @@ func (c *learnCommand) printPlan(e *explore.Explorer, targets []explore.Target) 
 			waiting++
 		}
 	}
-	c.con.printf("Nothing was called. %d can be called at once, and %d if a reply or --set gives what is missing.",
+	c.con.printf("Nothing was called. Ready: %d. Waiting for a value from a reply or from --set: %d.",
 		len(targets)-waiting, waiting)
 }
 

@@ -9,19 +9,22 @@ import (
 	"strings"
 	"testing"
 
+	"github.com/google/go-cmp/cmp"
+
 	"github.com/mcpgen/mcpgen/interop/internal/referee"
 )
 
-// TestForge learns a whole real server in one command, and uses the client on a second one.
+// TestForge learns a whole real server in one command, and uses the client on a second one. The first
+// has a user and a repository whose names are also members in its replies.
 func TestForge(t *testing.T) {
 	const (
 		leastTyped    = 110
 		mostCalls     = 600
 		leastInFields = 0.95
 	)
-	forge := referee.StartForge(t, "acme", "widgets")
+	forge, other := referee.StartForge(t, "pull", "website"), referee.StartForge(t, "zenith", "gears")
 	module := referee.NewModule(t)
-	source := slices.Concat([]string{"--set", "owner=acme", "--set", "repo=widgets", "-o", "forge", "--"}, forge.Command)
+	source := slices.Concat([]string{"--set", "owner=pull", "--set", "repo=website", "-o", "forge", "--"}, forge.Command)
 	printed := module.Mcpgen(t, slices.Concat([]string{"learn", "--all"}, source)...)
 
 	calls := forge.Calls(t)
@@ -41,15 +44,25 @@ func TestForge(t *testing.T) {
 	if len(outputs.Tools) < leastTyped || len(calls) > mostCalls {
 		t.Errorf("want at least %d tools in at most %d calls", leastTyped, mostCalls)
 	}
-	data := regexp.MustCompile(`(?i)acme|widgets|loose|clunk|tighten|example\.com|127\.0|"(main|fix|bug|site)"|\d{4}`)
+	data := regexp.MustCompile(`(?i)pull-org|loose|clunk|tighten|example\.com|127\.0|"(main|fix|bug|site)"|\d{4}`)
 	if found := data.FindAll(stored, -1); found != nil {
 		t.Errorf("outputs.json holds data: %q", found)
 	}
-	for _, name := range []string{"User", "Issue", "Comment", "Label", "Milestone", "PullRequest", "Repository"} {
+	for _, name := range []string{"User", "Issue", "Comment", "Label", "PullRequest", "Repository", "TrackedTime"} {
 		if outputs.Defs[name] == nil {
 			t.Errorf("there is no record called %s", name)
 		}
 	}
+
+	t.Run("other names give the same types", func(t *testing.T) {
+		flags := []string{"learn", "--all", "--set", "owner=zenith", "--set", "repo=gears", "-o", "other", "--"}
+		module.Mcpgen(t, slices.Concat(flags, other.Command)...)
+		theirs, err := os.ReadFile(filepath.Join(module.Dir, "other", "outputs.json"))
+		referee.Check(t, err)
+		if diff := cmp.Diff(string(stored), string(theirs)); diff != "" {
+			t.Error(diff)
+		}
+	})
 
 	t.Run("check finds no drift", func(t *testing.T) {
 		t.Log(module.Mcpgen(t, slices.Concat([]string{"check", "--learned"}, source)...))
@@ -65,7 +78,6 @@ func TestForge(t *testing.T) {
 	})
 
 	t.Run("replies that it never saw", func(t *testing.T) {
-		other := referee.StartForge(t, "zenith", "gears")
 		referee.Check(t, os.CopyFS(module.Dir, os.DirFS("testdata/unseen")))
 		var got struct {
 			Tools, Replies, Values, InFields int

@@ -20,19 +20,22 @@ import (
 const maxDepth = 32
 
 // Learn widens the schemas until they describe the samples, which it takes by tool or operation.
-// It keeps what the user wrote. The names in the server's tools help to tell members from data.
+// It keeps what the user wrote. The names in the server's tools help to tell members from data, and
+// so do the values in others, which are samples of the tools that need no schema.
 //
 // It works from the top down, on all the values that the samples hold at one position. Where it
 // first meets objects, it looks for a record that describes them already: an enclosing one
 // (recursion.go), or one from anywhere else (records.go). Otherwise it starts a new record. At the
 // end, the records get their names (names.go).
-func (o *Outputs) Learn(samples map[string][]Sample, tools []runtime.Tool) {
+func (o *Outputs) Learn(samples map[string][]Sample, tools []runtime.Tool, others ...Sample) {
 	in := inference{keys: newKeyJudge(tools), known: recordIndex{}}
 	for _, r := range o.survey() {
 		in.known.add(r)
 	}
-	for _, each := range samples {
-		in.keys.noteServer(each)
+	in.keys.note(others)
+	strings := map[string]toolStrings{}
+	for tool, each := range samples {
+		strings[tool] = in.keys.note(each)
 	}
 	for _, tool := range sortedKeys(samples) {
 		replies := repliesOf(tool, samples[tool], o.tools[tool])
@@ -40,7 +43,7 @@ func (o *Outputs) Learn(samples map[string][]Sample, tools []runtime.Tool) {
 			continue
 		}
 		o.tools[tool] = asRows(o.tools[tool], samples[tool])
-		in.keys.noteTool(samples[tool])
+		in.keys.toolStrings = strings[tool]
 		in.widen(o.tools[tool], replies, place{use: rootUse(tool)})
 	}
 	o.nameRecords(in.keys.toolWords)
@@ -130,9 +133,9 @@ func (in *inference) recordFor(objects []object, at place, depth int) *record {
 }
 
 func (in *inference) widenRecord(r *record, objects []object, at place) {
-	objects, recursive := in.withDescendants(r, objects, at.member)
-	members := membersOf(objects)
-	data := in.keys.dataKeys(r, table{rows: objects, members: members, parent: at.member})
+	t, recursive := in.withDescendants(r, objects, at.member)
+	objects, members := t.rows, t.members
+	data := in.keys.dataKeys(r, t)
 
 	var names []string
 	var entries []any

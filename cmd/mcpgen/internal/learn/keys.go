@@ -28,12 +28,16 @@ type keyJudge struct {
 	vocabulary words.Set      // the words of those, and of its tools' names
 	toolWords  map[string]int // how many tools have each word in their names
 
-	// These hold strings in lower case.
-	identities   words.Set // who or which, such as logins and ids, from all calls
-	serverValues words.Set // any string, from all calls
-	arguments    words.Set // from the calls of the tool in hand
-	toolValues   words.Set // from the replies of the tool in hand
+	// These hold strings in lower case, from all calls.
+	private      words.Set // people's names, and ids
+	identities   words.Set // those, and the names of repositories and the like
+	serverValues words.Set // any string, and the mailbox of each address
+
+	toolStrings // of the tool in hand
 }
+
+// toolStrings holds the strings of one tool's calls, in lower case.
+type toolStrings struct{ arguments, toolValues words.Set }
 
 // schemaKey leaves descriptions out, as they hold sample values.
 var schemaKey = regexp.MustCompile(`[{,]\s*"([\w-]+)"\s*:`)
@@ -41,7 +45,7 @@ var schemaKey = regexp.MustCompile(`[{,]\s*"([\w-]+)"\s*:`)
 func newKeyJudge(tools []runtime.Tool) *keyJudge {
 	j := &keyJudge{
 		published: words.Set{}, vocabulary: words.Set{}, toolWords: map[string]int{},
-		identities: words.Set{}, serverValues: words.Set{},
+		private: words.Set{}, identities: words.Set{}, serverValues: words.Set{},
 	}
 	names := map[string]bool{}
 	for _, tool := range tools {
@@ -66,29 +70,34 @@ var (
 	// descriptors hold the server's own terms, which may well name a member: {"type":"text","text":"…"}.
 	descriptors = words.NewSet(`type kind object event action method operation state status role permission access scope
 		field column property attribute sort order include expand select format mode unit`)
-	identifiers = words.NewSet("id slug email repo org")
+	identifiers = words.NewSet("slug repo org")
 )
 
-func (j *keyJudge) noteServer(samples []Sample) {
-	note := func(member []string, text string) {
-		j.serverValues[text] = true
-		isPersonsName := words.Last(member) == "name" && words.People.HasAny(member)
-		if last := words.Last(member); words.People[last] || identifiers[last] || isPersonsName {
-			j.identities[text] = true
+// note takes in the strings of some calls, and returns them.
+func (j *keyJudge) note(samples []Sample) toolStrings {
+	found := toolStrings{arguments: words.Set{}, toolValues: words.Set{}}
+	into := func(set words.Set) func(member []string, text string) {
+		return func(member []string, text string) {
+			set[text], j.serverValues[text] = true, true
+			last := words.Last(member)
+			isPersonsName := words.People[last] || (last == "name" && words.People.HasAny(member))
+			switch {
+			case last == "email":
+				mailbox, _, _ := strings.Cut(text, "@")
+				j.serverValues[mailbox] = true
+			case isPersonsName, last == "id":
+				name := strings.TrimPrefix(text, "@")
+				j.private[name], j.identities[name] = true, true
+			case identifiers[last]:
+				j.identities[text] = true
+			}
 		}
 	}
 	for _, sample := range samples {
-		eachString(sample.args, note)
-		eachString(sample.Reply, note)
+		eachString(sample.args, into(found.arguments))
+		eachString(sample.Reply, into(found.toolValues))
 	}
-}
-
-func (j *keyJudge) noteTool(samples []Sample) {
-	j.arguments, j.toolValues = words.Set{}, words.Set{}
-	for _, sample := range samples {
-		eachString(sample.args, func(_ []string, text string) { j.arguments[text] = true })
-		eachString(sample.Reply, func(_ []string, text string) { j.toolValues[text] = true })
-	}
+	return found
 }
 
 // eachString passes on the strings in a value that could be keys, in lower case, each with the

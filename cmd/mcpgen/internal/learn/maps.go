@@ -15,6 +15,8 @@ type table struct {
 	members map[string][]any
 	// parent names the member under which the objects lie.
 	parent string
+	// chance holds the keys that stand as a value only by chance: see [keyJudge.chanceKeys].
+	chance map[string]bool
 }
 
 // isInEveryRow reports whether there are several rows, and all have the key.
@@ -24,9 +26,11 @@ func (t table) isInEveryRow(key string) bool {
 
 // isSteady reports whether a key looks like part of a record: every row repeats it, or it has many neighbours.
 func (t table) isSteady(key string) bool {
-	const wide = 8
 	return len(t.members) >= wide || t.isInEveryRow(key)
 }
+
+// wide is how many keys it takes for a few of them to look like data by chance.
+const wide = 8
 
 // A keyGroup is the keys of a table whose values are of one kind.
 type keyGroup struct {
@@ -78,25 +82,27 @@ func (j *keyJudge) dataKeys(r *record, t table) map[string]bool {
 		return unknown
 	}
 	groups := t.groups()
+	t.chance = j.chanceKeys(t, len(groups))
 	if len(r.members) == 0 && len(groups) == 1 && j.isMap(groups[0], t) {
 		return unknown
 	}
 
 	// In a steady record, a few keys may end in a number by chance, or equal some string.
-	isEcho := func(key string) bool { return j.toolValues[strings.ToLower(key)] && !j.isFamiliar(key) }
+	isEcho := func(key string) bool { return j.standsIn(j.toolValues, key, t) }
+	isIdentity := func(key string) bool { return j.isIdentity(key, t) }
 	newKeys := keyGroup{keys: sortedKeys(unknown)}
 	doubtful := newKeys.count(func(key string) bool { return hasDataForm(key) || isEcho(key) })
 	isChance := func(key string) bool { return 2*doubtful <= len(t.members) && t.isSteady(key) }
 
 	data := map[string]bool{}
 	for _, g := range groups {
-		identities := g.count(j.isIdentity)
+		identities := g.count(isIdentity)
 		amongData := 2*identities >= len(g.keys) || j.differByRow(g, t)
 		joinsExtra := r.extra != nil && r.extra.isKindOf(g.kind)
 		for _, key := range g.keys {
 			switch {
 			case !unknown[key]:
-			case j.isIdentity(key):
+			case isIdentity(key):
 				data[key] = true
 			case hasDataForm(key):
 				data[key] = !numbered.MatchString(key) || !isChance(key)
@@ -110,19 +116,48 @@ func (j *keyJudge) dataKeys(r *record, t table) map[string]bool {
 	return data
 }
 
+// chanceKeys returns the keys that are members even though some name is spelled like them. A user
+// called "pull" must not turn {"admin": true, "push": true, "pull": true} into a map, nor may a
+// repository called "website" take that member away from every user.
+//
+// A word of the server's own tools is taken for a member if all its neighbours look like members
+// too. In a wide record with values of many kinds, so is any key that names no person and is no id.
+func (j *keyJudge) chanceKeys(t table, kinds int) map[string]bool {
+	const manyKinds = 3
+	isRecord := len(t.members) >= wide && kinds >= manyKinds
+	allLookLikeMembers := len(t.members) > 1
+	for key := range t.members {
+		allLookLikeMembers = allLookLikeMembers && j.looksLikeMember(key) && !hasDataForm(key)
+	}
+	chance := map[string]bool{}
+	if !isRecord && !allLookLikeMembers {
+		return chance
+	}
+	for key := range t.members {
+		isServersWord := j.vocabulary.HasAll(words.Stems(key))
+		chance[key] = isServersWord || (isRecord && !j.private[strings.ToLower(key)])
+	}
+	return chance
+}
+
+// standsIn reports whether a key is among some values, other than by chance.
+func (j *keyJudge) standsIn(values words.Set, key string, t table) bool {
+	return values[strings.ToLower(key)] && !t.chance[key] && !j.isFamiliar(key)
+}
+
 // isIdentity reports whether a key stands elsewhere as someone's name, an id or an argument.
-func (j *keyJudge) isIdentity(key string) bool {
-	lower := strings.ToLower(key)
-	return (j.identities[lower] || j.arguments[lower]) && !j.isFamiliar(key)
+func (j *keyJudge) isIdentity(key string, t table) bool {
+	return j.standsIn(j.identities, key, t) || j.standsIn(j.arguments, key, t)
 }
 
 // isMap judges a table whose values are all of one kind, so that its keys may all be data.
 func (j *keyJudge) isMap(g keyGroup, t table) bool {
 	all := len(g.keys)
-	identities, formed := g.count(j.isIdentity), g.count(hasDataForm)
-	echoed := g.count(func(key string) bool { return j.serverValues[strings.ToLower(key)] && !j.isFamiliar(key) })
+	identities := g.count(func(key string) bool { return j.isIdentity(key, t) })
+	echoed := g.count(func(key string) bool { return j.standsIn(j.serverValues, key, t) })
+	formed := g.count(hasDataForm)
 	likeMembers := g.count(func(key string) bool {
-		return !hasDataForm(key) && !j.isIdentity(key) && j.looksLikeMember(key)
+		return !hasDataForm(key) && !j.isIdentity(key, t) && j.looksLikeMember(key)
 	})
 	hasDataKeys := identities > 0 || 3*formed >= all
 	above := words.Stems(t.parent)
@@ -140,7 +175,7 @@ func (j *keyJudge) isMap(g keyGroup, t table) bool {
 	// Among members in lower case, capitals mark proper names: {"languages": {"Go": 9, "Rust": 2}}.
 	standsOut := !isCapitalized(t.parent) && (t.parent != "" || g.kind == "number")
 	hasProperNames := standsOut && g.count(isCapitalized) == all
-	return listsPeople || hasProperNames || areEntries(g, t)
+	return listsPeople || hasProperNames || areEntries(g, t, isPlural)
 }
 
 func isCapitalized(name string) bool {
@@ -149,9 +184,12 @@ func isCapitalized(name string) bool {
 }
 
 // areEntries reports whether the keys hold too many records of one shape to be roles, such as an
-// author, a committer and a tagger.
-func areEntries(g keyGroup, t table) bool {
-	const mostRoles = 3
+// author, a committer and a tagger. Under a plural, such as "hosts", two are too many.
+func areEntries(g keyGroup, t table, underPlural bool) bool {
+	mostRoles := 3
+	if underPlural {
+		mostRoles = 1
+	}
 	if g.kind != "object" || len(g.keys) <= mostRoles {
 		return false
 	}

@@ -46,6 +46,10 @@ func TestKeysThatTheirSettingShowsToBeData(t *testing.T) {
 		`[{"week":"a","octocat":3,"mona":1},{"week":"b","hubot":4,"mona":2},{"week":"c","hubot":4,"octocat":1}]`,
 		`[{"votes":{"octocat":1}},{"votes":{"hubot":2}},{"votes":{}}]`,
 		`{"commits_by_author":{"octocat":1,"hubot":2}}`,
+		`{"hosts":{"octocat":{"cpu":1,"disk":2},"hubot":{"cpu":1,"disk":2}}}`,
+		`{"email":"octocat@example.com","votes":{"octocat":1,"hubot":2}}`,
+		`{"assignee":"@octocat","votes":{"octocat":1,"hubot":2}}`,
+		`{"owner":"octocat","a":1,"b":2,"c":true,"d":[],"e":"","f":{},"octocat":3}`,
 		`{"contributors":{"octocat":1,"hubot":2}}`,
 		`{"languages":{"Octocat":1,"Hubot":2}}`,
 		`{"octocat":{"id":1,"age":2},"hubot":{"id":1,"age":2},"mona":{"id":1,"age":2},"lisa":{"id":1,"age":2}}`,
@@ -63,6 +67,8 @@ func TestKeysThatAreMembers(t *testing.T) {
 		`{"htmlURL":"","_links":"","@type":"","@odata.count":"","sha256":"","address_line2":"","content-type":""}`,
 		`{"First Name":"a","Age":3}`,
 		`{"reactions":{"+1":1,"-1":0,"heart":2}}`,
+		`{"assignees":{"nodes":[{"login":"a"}]}}`,
+		`{"repo":"website","id":1,"bio":"a","karma":2,"active":true,"badges":[],"city":"b","website":"c"}`,
 		`{"type":"paragraph","paragraph":{"text":"a"}}`,
 		`{"role_name":"admin","permissions":{"admin":true,"push":true,"pull":true}}`,
 		`{"author":{"name":"a","email":"b"},"committer":{"name":"a","email":"b"},"tagger":{"name":"a","email":"b"}}`,
@@ -89,5 +95,29 @@ func TestArgumentsAndOtherToolsShowData(t *testing.T) {
 	}, tools)
 	if got, want := outline(o, "get"), ". object; .dew integer; .id integer; .ok string; .* array or boolean"; got != want {
 		t.Errorf("got  %s\nwant %s", got, want)
+	}
+}
+
+func TestANameThatIsAWordOfTheServerLeavesRecordsAlone(t *testing.T) {
+	tools := []runtime.Tool{{Name: "admin_list_push_mirrors"}, {Name: "get_pull"}}
+	for reply, want := range map[string]string{
+		`{"admin":true,"push":true,"pull":true}`: ". object; .admin boolean; .pull boolean; .push boolean",
+		`{"pull":1,"hubot":2}`:                   ". map; .* integer",
+		`{"pull":1}`:                             ". map; .* integer",
+	} {
+		o := NewOutputs()
+		o.Learn(map[string][]Sample{"get": read(t, o, "get", `{"owner":"pull","repo":"push"}`, reply)}, tools)
+		if got := outline(o, "get"); got != want {
+			t.Errorf("%s gave %s, want %s", reply, got, want)
+		}
+	}
+}
+
+func TestToolsThatNeedNoSchemaShowData(t *testing.T) {
+	o := NewOutputs()
+	users := read(t, o, "users", "", `[{"login":"hubot"}]`)
+	o.Learn(map[string][]Sample{"get": read(t, o, "get", "", `{"hubot":1}`)}, nil, users...)
+	if got, want := outline(o, "get"), ". map; .* integer"; got != want {
+		t.Errorf("got %s, want %s", got, want)
 	}
 }

@@ -184,7 +184,7 @@ func candidateNames(r *record, toolWords map[string]int) []string {
 		}
 		names = append(names, typeName(usualQualifier(voters[head]), head))
 		for _, u := range voters[head] {
-			names = append(names, typeName(cmp.Or(u.qualifier(), words.Last(u.outer)), head))
+			names = append(names, typeName(cmp.Or(u.qualifier(maxQualifier), words.Last(u.outer)), head))
 		}
 	}
 	names = slices.DeleteFunc(names, func(name string) bool { return name == "" })
@@ -212,19 +212,25 @@ func votersOf(r *record) map[string][]use {
 	return voters
 }
 
-// qualifier returns up to two words before the last.
-func (u use) qualifier() string {
+// maxQualifier is the most words that stand before the last one of a name.
+const maxQualifier = 2
+
+// qualifier returns up to n words before the last.
+func (u use) qualifier(n int) string {
 	last := len(u.noun) - 1
-	return strings.Join(u.noun[max(0, last-2):last], " ")
+	return strings.Join(u.noun[max(0, last-n):last], " ")
 }
 
-// usualQualifier returns the qualifier that most of the uses have, or "".
+// usualQualifier returns the longest qualifier that most of the uses have, or "". So
+// issue_tracked_times and user_tracked_times agree on "tracked".
 func usualQualifier(uses []use) string {
-	votes := map[string]int{}
-	for _, u := range uses {
-		votes[u.qualifier()]++
-		if 2*votes[u.qualifier()] > len(uses) {
-			return u.qualifier()
+	for n := maxQualifier; n > 0; n-- {
+		votes := map[string]int{}
+		for _, u := range uses {
+			votes[u.qualifier(n)]++
+			if 2*votes[u.qualifier(n)] > len(uses) {
+				return u.qualifier(n)
+			}
 		}
 	}
 	return ""

@@ -82,7 +82,7 @@ func overlapOf(a, b *record) (shared int, overlap float64) {
 // commonWords make up the members that records of any kind have.
 var commonWords = words.NewSet(`id name title key value type kind url description status state created updated at date
 	time text message code data items results total count size ok success next cursor page has more limit offset
-	meta metadata info`)
+	meta metadata info nodes edges`)
 
 // isSameRecord decides whether a draft describes the same thing as r. Sharing costs something: a
 // member that only one of them has becomes a pointer in both. So the members must be nearly the

@@ -1,12 +1,8 @@
 package learn
 
-import (
-	"slices"
+import "github.com/mcpgen/mcpgen/cmd/mcpgen/internal/learn/words"
 
-	"github.com/mcpgen/mcpgen/cmd/mcpgen/internal/learn/words"
-)
-
-// withDescendants returns objects together with all the objects of their own kind that they hold,
+// withDescendants returns a table of objects and all the objects of their own kind that they hold,
 // and the members that hold those.
 //
 // A tree is thus learned as one list of rows, at the cost of such a list. Take
@@ -16,64 +12,65 @@ import (
 // At first only "right" is seen to recur, as "left" holds a mere leaf. With the objects under
 // "right" in the list, "left" has more to show, and is found to recur as well. The search ends
 // when a round finds no new member.
-func (in *inference) withDescendants(r *record, objects []object, member string) ([]object, map[string]bool) {
+func (in *inference) withDescendants(r *record, objects []object, member string) (table, map[string]bool) {
 	recursive := map[string]bool{}
-	if in.drafting {
-		return objects, recursive
-	}
 	for name, n := range r.members {
 		if n.innermost() == r {
 			recursive[name] = true
 		}
 	}
 	for {
-		all := slices.Clone(objects)
+		t := table{parent: member}
 		names := sortedKeys(recursive)
-		for i := 0; i < len(all); i++ {
-			for _, name := range names {
-				all = appendObjects(all, all[i][name])
-			}
+		for _, o := range objects {
+			t.rows = appendTree(t.rows, o, names)
 		}
-		if !in.findRecursive(r, all, member, recursive) {
-			return all, recursive
+		t.members = membersOf(t.rows)
+		if in.drafting || !in.findRecursive(r, t, recursive) {
+			return t, recursive
 		}
 	}
 }
 
-// appendObjects appends value if it is an object, or the objects in it if it is an array.
-func appendObjects(objects []object, value any) []object {
+// appendTree is like [appendObjects], and follows each object with what it holds under the given
+// members. That is the order in which they were decoded, and so the quickest to read them in.
+func appendTree(objects []object, value any, members []string) []object {
 	switch value := value.(type) {
 	case object:
-		return append(objects, value)
+		objects = append(objects, value)
+		for _, name := range members {
+			objects = appendTree(objects, value[name], members)
+		}
 	case []any:
 		for _, item := range value {
-			objects = appendObjects(objects, item)
+			objects = appendTree(objects, item, members)
 		}
 	}
 	return objects
 }
 
-// findRecursive adds to recursive the members that hold more objects like these, among those that
-// have no record yet. It reports whether there were any.
-func (in *inference) findRecursive(r *record, objects []object, member string, recursive map[string]bool) bool {
+// appendObjects appends value if it is an object, or the objects in it if it is an array.
+func appendObjects(objects []object, value any) []object { return appendTree(objects, value, nil) }
+
+// findRecursive adds to recursive the members that hold more objects like the table's, among those
+// that have no record yet. It reports whether there were any.
+func (in *inference) findRecursive(r *record, t table, recursive map[string]bool) bool {
 	if !r.unseen && !r.isShareable() {
 		return false
 	}
 	children := map[string][]object{}
-	for _, o := range objects {
-		for name, value := range o {
-			if recursive[name] || r.members[name].innermost() != nil {
-				continue
-			}
-			if inner := appendObjects(children[name], value); inner != nil {
-				children[name] = inner
-			}
+	for name, values := range t.members {
+		if recursive[name] || r.members[name].innermost() != nil {
+			continue
+		}
+		if inner := appendObjects(nil, values); inner != nil {
+			children[name] = inner
 		}
 	}
 	if len(children) == 0 || len(children) > maxMembers {
 		return false
 	}
-	outer, found := in.draft(objects, member), false
+	outer, found := in.draft(t.rows, t.parent), false
 	for _, name := range sortedKeys(children) {
 		inner := in.draft(children[name], name)
 		holdsRecursive := false

@@ -115,6 +115,21 @@ func TestArgumentsComeFromEarlierReplies(t *testing.T) {
 	}
 }
 
+func TestNestedItemsLeaveRoomForAListing(t *testing.T) {
+	s := &server{replies: map[string]string{`list_tags {}`: `[{"id":7}]`, `get_usage {"tag_id":7}`: `{"n":1}`}}
+	var targets []Target
+	for i := range maxPerNoun {
+		name := fmt.Sprintf("get_post%d", i)
+		targets = append(targets, target(name))
+		s.replies[name+" {}"] = `{"tags":["a"]}`
+	}
+	targets = append(targets, target("list_tags"), target("get_usage", number("tag_id")))
+	outcomes := explorer(nil).Run(t.Context(), s, targets)
+	if last := outcomes[len(outcomes)-1]; last.Status != Typed {
+		t.Errorf("%s has status %d, and misses %v", last.Key, last.Status, last.Missing)
+	}
+}
+
 func TestAddressesAndCredentialsAreNotPassedOn(t *testing.T) {
 	s := &server{replies: map[string]string{`get_hook {}`: `{"url":"http://127.0.0.1:1/","api_key":"k","token":"t"}`}}
 	targets := []Target{target("get_hook"), target("a", text("url")), target("b", text("api_key")), target("c", text("token"))}

@@ -26,6 +26,14 @@ type harvest struct {
 	byNoun   map[string][]*item // by the start of each word of the noun
 	byMember map[string][]*item
 	seen     map[string]bool
+	kept     map[quota]int
+}
+
+// A quota keeps the items of one word from crowding out the rest: the tags within each row must
+// leave room for a listing of tags, and for the other words that start alike.
+type quota struct {
+	word     string
+	isNested bool
 }
 
 // These limits keep the harvest, and each search of it, from growing with the replies.
@@ -38,7 +46,9 @@ const (
 )
 
 func newHarvest() *harvest {
-	return &harvest{byNoun: map[string][]*item{}, byMember: map[string][]*item{}, seen: map[string]bool{}}
+	return &harvest{
+		byNoun: map[string][]*item{}, byMember: map[string][]*item{}, seen: map[string]bool{}, kept: map[quota]int{},
+	}
 }
 
 // add takes in a part of a reply. The template says what it is and where it comes from.
@@ -104,8 +114,10 @@ func (h *harvest) index(it *item) {
 	}
 	h.seen[identity] = true
 	for _, word := range it.noun {
-		if start := startOf(word); len(h.byNoun[start]) < maxPerNoun {
-			h.byNoun[start] = append(h.byNoun[start], it)
+		q := quota{word: word, isNested: !slices.Equal(it.noun, it.source.noun)}
+		if h.kept[q] < maxPerNoun {
+			h.kept[q]++
+			h.byNoun[startOf(word)] = append(h.byNoun[startOf(word)], it)
 		}
 	}
 	for member := range it.values {
