@@ -74,3 +74,16 @@ func TestLearnableAgreesWithWhatIsTyped(t *testing.T) {
 		}
 	}
 }
+
+func TestAnOperationSaysItsVerbOnce(t *testing.T) {
+	catalog := &introspect.Catalog{Tools: []runtime.Tool{{Name: "actions_list", InputSchema: json.RawMessage(
+		`{"type": "object", "required": ["method"], "properties": {"method": {"enum": ["list_jobs", "list_runs", "runs"]}}}`,
+	)}}}
+	var got []string
+	for _, op := range mustGenerate(t, codegen.Input{Catalog: catalog}).Tools[0].Operations {
+		got = append(got, op.Method)
+	}
+	if want := []string{"ActionsListJobs", "ActionsListListRuns", "ActionsListRuns"}; !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}

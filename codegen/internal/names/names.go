@@ -114,13 +114,7 @@ func (n *Namer) tools(tools []*model.Tool) {
 
 	for _, t := range tools {
 		for _, op := range t.Operations {
-			operations = append(operations, &claim{
-				key:        "operation of " + t.Name + " " + op.Value,
-				candidates: valueCandidates(t.Name, op.Value, "Operation"),
-				chosen:     op.Rename,
-				rank:       dropped(op.Value),
-				name:       &op.Name,
-			})
+			operations = append(operations, operationClaim(t, op))
 		}
 	}
 	n.grant(s, operations)
@@ -132,6 +126,17 @@ func (n *Namer) tools(tools []*model.Tool) {
 		}
 	}
 	n.grant(s, pagers)
+}
+
+func operationClaim(t, op *model.Tool) *claim {
+	c := &claim{key: "operation of " + t.Name + " " + op.Value, chosen: op.Rename, name: &op.Name}
+	c.candidates, c.rank = valueCandidates(t.Name, op.Value, "Operation"), dropped(op.Value)
+	// The list_workflows of actions_list is ActionsListWorkflows, unless a plain "workflows" wants that name.
+	if short := overlap(t.Name, strings.TrimPrefix(c.candidates[0], t.Name)); short != c.candidates[0] {
+		c.candidates = slices.Insert(c.candidates, 0, short)
+		c.rank++
+	}
+	return c
 }
 
 func methodClaim(key string, m *model.Method, suffix string) *claim {
