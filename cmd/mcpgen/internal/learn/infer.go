@@ -10,6 +10,7 @@ import (
 	"math"
 	"slices"
 	"strconv"
+	"strings"
 	"time"
 
 	"github.com/mcpgen/mcpgen/cmd/mcpgen/internal/learn/words"
@@ -33,9 +34,9 @@ func (o *Outputs) Learn(samples map[string][]Sample, tools []runtime.Tool, other
 		in.known.add(r)
 	}
 	in.keys.note(others)
-	strings := map[string]toolStrings{}
+	byTool := map[string]toolStrings{}
 	for tool, each := range samples {
-		strings[tool] = in.keys.note(each)
+		byTool[tool] = in.keys.note(each)
 	}
 	for _, tool := range sortedKeys(samples) {
 		replies := repliesOf(tool, samples[tool], o.tools[tool])
@@ -43,7 +44,7 @@ func (o *Outputs) Learn(samples map[string][]Sample, tools []runtime.Tool, other
 			continue
 		}
 		o.tools[tool] = asRows(o.tools[tool], samples[tool])
-		in.keys.toolStrings = strings[tool]
+		in.keys.toolStrings = byTool[tool]
 		in.widen(o.tools[tool], replies, place{use: rootUse(tool)})
 	}
 	o.nameRecords(in.keys.toolWords)
@@ -116,7 +117,7 @@ func (in *inference) recordFor(objects []object, at place, depth int) *record {
 	if at.absorbed != nil {
 		return at.absorbed
 	}
-	fresh := &record{members: map[string]*node{}, depth: depth, unseen: true}
+	fresh := newRecord(depth)
 	if in.drafting {
 		return fresh
 	}
@@ -142,6 +143,9 @@ func (in *inference) widenRecord(r *record, objects []object, at place) {
 	for _, key := range sortedKeys(members) {
 		if data[key] {
 			entries = append(entries, members[key]...)
+			if !in.drafting && len(data) <= maxMembers {
+				in.keys.serverValues[strings.ToLower(key)] = true // another map may have the same keys
+			}
 			continue
 		}
 		names = append(names, key)
@@ -173,11 +177,22 @@ func (in *inference) widenRecord(r *record, objects []object, at place) {
 		in.widen(r.members[name], members[name], inside)
 	}
 	if len(entries) > 0 && r.keywords["additionalProperties"] == nil {
-		if r.extra == nil {
-			r.extra = &node{depth: r.depth + 1}
-		}
-		in.widen(r.extra, entries, place{use: at.item(), member: at.member, enclosing: at.enclosing})
+		in.widenExtra(r, entries, at)
 	}
+}
+
+// widenExtra describes the values under the keys that are data. Beside many members they stay
+// untyped: a member that the server adds later lands among them, and must not fail to decode.
+func (in *inference) widenExtra(r *record, entries []any, at place) {
+	const fewMembers = 4
+	if r.extra == nil && len(r.members) > fewMembers {
+		r.keywords["additionalProperties"] = true
+		return
+	}
+	if r.extra == nil {
+		r.extra = &node{depth: r.depth + 1}
+	}
+	in.widen(r.extra, entries, place{use: at.item(), member: at.member, enclosing: at.enclosing})
 }
 
 // membersOf gathers the values that objects hold under each key.

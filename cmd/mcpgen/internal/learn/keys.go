@@ -31,7 +31,7 @@ type keyJudge struct {
 	// These hold strings in lower case, from all calls.
 	private      words.Set // people's names, and ids
 	identities   words.Set // those, and the names of repositories and the like
-	serverValues words.Set // any string, and the mailbox of each address
+	serverValues words.Set // any string, the mailbox of an address, the keys of the maps so far
 
 	toolStrings // of the tool in hand
 }

@@ -98,7 +98,7 @@ func (j *keyJudge) dataKeys(r *record, t table) map[string]bool {
 	for _, g := range groups {
 		identities := g.count(isIdentity)
 		amongData := 2*identities >= len(g.keys) || j.differByRow(g, t)
-		joinsExtra := r.extra != nil && r.extra.isKindOf(g.kind)
+		joinsExtra := r.isOpen() || (r.extra != nil && r.extra.isKindOf(g.kind))
 		for _, key := range g.keys {
 			switch {
 			case !unknown[key]:

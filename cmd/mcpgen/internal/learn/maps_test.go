@@ -50,6 +50,8 @@ func TestKeysThatTheirSettingShowsToBeData(t *testing.T) {
 		`{"email":"octocat@example.com","votes":{"octocat":1,"hubot":2}}`,
 		`{"assignee":"@octocat","votes":{"octocat":1,"hubot":2}}`,
 		`{"owner":"octocat","a":1,"b":2,"c":true,"d":[],"e":"","f":{},"octocat":3}`,
+		`{"hosts":{"octocat":{"cpu":1,"up":2},"hubot":{"cpu":1,"up":2}},"latency":{"octocat":1,"hubot":2}}`,
+		`{"participants":{"octocat":1,"hubot":2}}`,
 		`{"contributors":{"octocat":1,"hubot":2}}`,
 		`{"languages":{"Octocat":1,"Hubot":2}}`,
 		`{"octocat":{"id":1,"age":2},"hubot":{"id":1,"age":2},"mona":{"id":1,"age":2},"lisa":{"id":1,"age":2}}`,
@@ -119,5 +121,17 @@ func TestToolsThatNeedNoSchemaShowData(t *testing.T) {
 	o.Learn(map[string][]Sample{"get": read(t, o, "get", "", `{"hubot":1}`)}, nil, users...)
 	if got, want := outline(o, "get"), ". map; .* integer"; got != want {
 		t.Errorf("got %s, want %s", got, want)
+	}
+}
+
+func TestDataKeysInALargeRecordLeaveRoomForNewMembers(t *testing.T) {
+	const reply = `{"a":1,"b":1,"c":1,"d":1,"e":1,"customfield_10016":3%s}`
+	o := teachOne(t, NewOutputs(), fmt.Sprintf(reply, ""))
+	if got := outline(o, "get"); !strings.HasSuffix(got, ".e integer; .* any") {
+		t.Errorf("got %s", got)
+	}
+	changes := o.Compare("get", read(t, o, "get", "", fmt.Sprintf(reply, `,"customfield_10017":"a","title":"b"`)))
+	if len(changes) != 1 || changes[0].Path != "output.title" || changes[0].What != "added" {
+		t.Errorf("got %v", changes)
 	}
 }

@@ -175,7 +175,9 @@ func candidateNames(r *record, toolWords map[string]int) []string {
 	playsRoles := len(heads) > 1 && len(outer) > 0 && !slices.ContainsFunc(r.uses, isElsewhere)
 
 	var names []string
-	if r.members["login"] != nil && len(heads) > 0 && words.People[heads[0]] {
+	isPerson := len(heads) > 0 && words.People[heads[0]]
+	hasEqualRoles := len(heads) > 1 && words.People[heads[1]] && len(voters[heads[0]]) == len(voters[heads[1]])
+	if isPerson && (r.members["login"] != nil || hasEqualRoles) {
 		names = append(names, "User") // whatever its roles
 	}
 	for _, head := range heads {

@@ -51,6 +51,13 @@ type record struct {
 	uses     []use
 }
 
+func newRecord(depth int) *record {
+	return &record{members: map[string]*node{}, keywords: object{}, depth: depth, unseen: true}
+}
+
+// isOpen reports whether r takes other keys, with values of any kind.
+func (r *record) isOpen() bool { return r.keywords["additionalProperties"] == true }
+
 func (n *node) has(kind string) bool { return slices.Contains(n.types, kind) }
 
 // resolved returns the node that n's references lead to, or nil if inference must leave it alone.

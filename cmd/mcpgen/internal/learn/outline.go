@@ -60,6 +60,8 @@ func (w *outliner) add(n *node, path string, optional bool) {
 		}
 		if r.extra != nil {
 			w.add(r.extra, path+".*", false)
+		} else if r.isOpen() {
+			w.add(&node{}, path+".*", false)
 		}
 	}
 	if n.items != nil {

@@ -15,7 +15,7 @@ const (
 
 // draft returns a rough record for objects, to compare with others. It is cheap, and is thrown away.
 func (in *inference) draft(objects []object, member string) *record {
-	r := &record{members: map[string]*node{}, unseen: true}
+	r := newRecord(0)
 	drafter := inference{keys: in.keys, drafting: true}
 	drafter.widenRecord(r, spread(objects), place{member: member})
 	return r

@@ -84,3 +84,15 @@ func TestAThinCopyDoesNotCostARecordItsPlainMembers(t *testing.T) {
 		}
 	}
 }
+
+func TestNamesThatSuitAllTheUses(t *testing.T) {
+	const person, entry = `{"accountId":"a","displayName":"b"}`, `[{"id":1,"seconds":2}]`
+	o := teach(t, NewOutputs(), map[string][]string{
+		"get_ticket":          {`{"assignee":` + person + `,"reporter":` + person + `}`},
+		"issue_tracked_times": {entry},
+		"user_tracked_times":  {entry},
+	})
+	if got, want := sortedKeys(o.defs), []string{"TrackedTime", "User"}; !slices.Equal(got, want) {
+		t.Errorf("got %v, want %v", got, want)
+	}
+}

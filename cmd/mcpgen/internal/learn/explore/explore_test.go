@@ -198,6 +198,7 @@ func TestPaging(t *testing.T) {
 		`from_zero {}`: `{"rows":[{"id":1}],"has_more":true}`, `from_zero {"page":1}`: `{"rows":[{"id":2}]}`,
 		`cursor {}`: `{"nodes":[1],"pageInfo":{"endCursor":"a","hasNextPage":true}}`,
 		`offset {}`: `[1]`,
+		`start {}`:  `[1,2]`, `start {"startAt":1}`: `[2]`,
 		`record {}`: `{"number":1,"labels":[1]}`,
 		`all {}`:    `[1]`,
 	}}
@@ -208,6 +209,7 @@ func TestPaging(t *testing.T) {
 	for _, outcome := range e.Run(t.Context(), s, []Target{
 		target("from_one", page), target("from_zero", page), target("cursor", page, "?"+text("after")),
 		target("offset", "?"+number("offset")), target("record", page), target("all"),
+		target("start", "?"+number("startAt")),
 	}) {
 		if p := outcome.Paging; p != nil {
 			got = append(got, fmt.Sprint(p.Tool, " ", p.Argument, " ", p.Items, " ", p.Next, " ", p.More, " ", textOf(p.First)))
@@ -216,6 +218,7 @@ func TestPaging(t *testing.T) {
 	want := []string{
 		"from_one page    1", "from_zero page rows  has_more 0",
 		"cursor after nodes pageInfo.endCursor pageInfo.hasNextPage null", "offset offset    null",
+		"start startAt    0",
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)

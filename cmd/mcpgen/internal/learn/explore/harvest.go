@@ -76,6 +76,9 @@ func (h *harvest) add(value any, template item) {
 		for _, name := range names {
 			inner := template
 			inner.noun, inner.depth = words.MemberNoun(name, template.noun), template.depth+1
+			if name == "metadata" || name == "attributes" {
+				inner.noun = template.noun // a pod's name is in its metadata
+			}
 			h.add(value[name], inner)
 		}
 	}

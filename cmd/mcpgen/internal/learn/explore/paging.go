@@ -30,8 +30,8 @@ func isOffset(name string) bool { return offsetNames[words.Fold(name)] }
 
 // findPaging sets the Paging of the runs that seem to page.
 //
-// Where the schema does not say whether pages count from 0 or from 1, it asks for page 1. If that is
-// what came without a page number, they count from 1.
+// Where the schema does not say whether pages or items count from 0 or from 1, it asks for number 1.
+// If that is what came without a number, they count from 1.
 func (e *Explorer) findPaging(ctx context.Context, caller runtime.Caller, runs []*run) {
 	var probes, originals []*attempt
 	for _, r := range runs {
@@ -41,7 +41,8 @@ func (e *Explorer) findPaging(ctx context.Context, caller runtime.Caller, runs [
 		}
 		original := r.attempts[i]
 		argument := r.guessPaging()
-		if r.Paging == nil || r.Paging.Next != "" || !isPageNumber(argument.name) {
+		startsAtZero := argument.name == "offset" || argument.name == "skip"
+		if r.Paging == nil || r.Paging.Next != "" || startsAtZero {
 			continue
 		}
 		var args map[string]json.RawMessage

@@ -31,7 +31,7 @@ func (s Set) HasAll(words []string) bool {
 
 // People holds the words for someone with an account, or for the name of that account.
 var People = NewSet(`login username user owner author assignee reviewer creator member collaborator contributor handle
-	nickname account customer employee player person`)
+	nickname account customer employee player person reporter approver participant attendee voter follower watcher`)
 
 // Split returns the lower-case words of a name in any common style: htmlURL gives html and url.
 func Split(name string) []string {
