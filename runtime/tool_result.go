@@ -86,8 +86,9 @@ func (r ToolResult) Text() string { return wire.Freeze(joinText(r.Content)) }
 // each fill a slice, however many there are. Decode looks inside a lone string member that holds
 // JSON, and inside a lone "result" member, unless v has a field for that member.
 //
-// It is an error if a part cannot be read, if there are two ways to read the result, or if it reports
-// a failure and has none of v's fields. The error does not quote the server: [ToolResult.Text] has its words.
+// It is an error if a part cannot be read, if there are two ways to read the result, or if it has none
+// of v's fields, unless those are all pointers or omitempty. So is null, unless *v can be nil. Otherwise
+// the rules are those of encoding/json. The error does not quote the server: [ToolResult.Text] has its words.
 func (r ToolResult) Decode(v any) error {
 	source := reply.Reply{Structured: r.Structured, Failed: r.IsError}
 	if r.Content != nil {
@@ -115,9 +116,18 @@ func decodeReply(source reply.Reply, v any) error {
 // A variable is the pointer given to Decode, as the reader of replies sees it.
 type variable struct{ pointer any }
 
-func (v variable) Type() reflect.Type      { return reflect.TypeOf(v.pointer).Elem() }
-func (variable) Origin() reply.Origin      { return reply.Chosen }
-func (v variable) Store(data []byte) error { return codec.Unmarshal(data, v.pointer) }
+func (v variable) Type() reflect.Type { return reflect.TypeOf(v.pointer).Elem() }
+func (variable) Origin() reply.Origin { return reply.Chosen }
+
+func (v variable) Store(data []byte) error {
+	// encoding/json would drop the rows for which a Go array has no room.
+	var rows []json.RawMessage
+	isArray := v.Type().Kind() == reflect.Array
+	if isArray && json.Unmarshal(data, &rows) == nil && len(rows) != v.Type().Len() {
+		return fmt.Errorf("cannot read the result: it has %d items, which do not fit a %v", len(rows), v.Type())
+	}
+	return codec.Unmarshal(data, v.pointer)
+}
 
 func (v variable) Fit(data []byte) reply.Fit {
 	if codec.Unmarshal(data, reflect.New(v.Type()).Interface()) != nil {

@@ -74,3 +74,12 @@ func TestContentKeepsMembersItDoesNotKnow(t *testing.T) {
 		t.Errorf("got %q, %v", data, err)
 	}
 }
+
+func TestDecodeFillsAGoArrayExactly(t *testing.T) {
+	for text, fits := range map[string]bool{"[1,2]": true, "[1,2,3]": false, "1\n2\n3": false, "[1]": false} {
+		var pair [2]int
+		if err := runtime.TextResult(text).Decode(&pair); (err == nil) != fits {
+			t.Errorf("%q: got %v, %v", text, pair, err)
+		}
+	}
+}

@@ -3,6 +3,7 @@ package reply
 import (
 	"bytes"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/mcpgen/mcpgen/internal/jsonscan"
@@ -11,12 +12,18 @@ import (
 // Many servers report a failure as an ordinary result. Decoding passes over the members that a
 // type lacks, so such a result would read as an empty success. The checks here turn it away.
 
-// announcesFailure matches the first line of prose such as "Error: …" or "Request failed with 404:".
-var announcesFailure = regexp.MustCompile(`(?i)` +
-	`^\W*(?:error|exception|failure|traceback|failed to|could not|unable to)\b|` +
-	`^.{0,60}(?:(?:error|exception) *[:(]|\bfailed *(?:[:.(]|with\b))`)
+var (
+	// announcesFailure matches the first line of prose such as "Error: …" or "Request failed with 404:".
+	announcesFailure = regexp.MustCompile(`(?i)` +
+		`^\W*(?:error|exception|failure|traceback|failed to|could not|unable to|cannot|invalid|` +
+		`bad request|not found|forbidden|unauthori[sz]ed|rate limit(?:ed| exceeded| reached))\b|` +
+		`^.{0,60}(?:(?:error|exception) *[:(]|\b(?:failed|denied) *(?:[:.(]|with\b))`)
+	announcesCut = regexp.MustCompile(`(?i)\btruncated\b`)
+	// quotation matches what prose only repeats, such as the query in `Results for "TypeError: x":`.
+	quotation = regexp.MustCompile(`"[^"\n]*"|\B'[^'\n]*'`)
+)
 
-// checkProse refuses JSON that only gives the details of a failure which the prose announces.
+// checkProse refuses JSON if the prose beside it says that the call failed, or that the JSON is not whole.
 func (rd *reader) checkProse(found finding) error {
 	if found.stray != nil && found.stray.what == debris {
 		return &Error{Kind: Unreadable, Reason: "beside its JSON is " + debris, words: found.stray.text}
@@ -25,9 +32,13 @@ func (rd *reader) checkProse(found finding) error {
 		return nil
 	}
 	for _, prose := range found.prose {
-		if announcesFailure.Match(prose[:min(len(prose), maxQuoted)]) {
+		opening := quotation.ReplaceAll(prose[:min(len(prose), maxQuoted)], nil)
+		if announcesFailure.Match(opening) {
 			words := bytes.Join(append([][]byte{prose}, found.values...), []byte(" "))
 			return &Error{Kind: Failure, Reason: "its text announces a failure", words: words}
+		}
+		if announcesCut.Match(opening) {
+			return &Error{Kind: Unreadable, Reason: "its text says that it was truncated", words: prose}
 		}
 	}
 	return nil
@@ -35,25 +46,20 @@ func (rd *reader) checkProse(found finding) error {
 
 // checkFailure refuses an object that reports a failure in a member which the target lacks.
 func (rd *reader) checkFailure(value []byte) error {
-	shape := rd.shape
-	if shape.kind == list {
-		shape = shape.item()
-	}
-	if rd.failed || rd.origin == Declared || !reportsFailure(value, shape, rd.sampling) {
+	shape := rd.itemShape()
+	// The user of Decode may well want some members of a record about something that failed, or
+	// all of any object. But a list that takes any object would make a row of the failure.
+	wantsRecord := shape.kind == record && !shape.isForeign(value)
+	wantsAnyObject := rd.shape.kind != record && (rd.shape.takesObject() || rd.shape.kind == raw)
+	isWanted := rd.origin == Chosen && (wantsRecord || wantsAnyObject)
+	if rd.failed || rd.origin == Declared || isWanted || !reportsFailure(value, shape, rd.sampling) {
 		return nil
 	}
-	// The user of Decode may well want some members of a record about something that failed.
-	if rd.origin == Chosen && !shape.isForeign(value) {
-		return nil
-	}
-	return &Error{Kind: Failure, Reason: "it reports a failure", words: value}
+	return failureError(value)
 }
 
 func reportsFailure(object []byte, shape *shape, sampling bool) bool {
-	// A pass over every member would slow large results, which report a failure by that word or not at all.
-	const small = 512
-	mayReport := len(object) <= small || bytes.Contains(object, []byte("rror"))
-	if object[0] != '{' || !mayReport {
+	if object[0] != '{' {
 		return false
 	}
 	for name, value := range jsonscan.Members(object) {
@@ -72,6 +78,13 @@ func reportsFailure(object []byte, shape *shape, sampling bool) bool {
 		}
 	}
 	return false
+}
+
+// mayHoldFailureMark is a quick test that spares most arrays a pass over their items.
+func mayHoldFailureMark(data []byte) bool {
+	return slices.ContainsFunc([]string{"rror", "RROR", `ok"`, `OK"`, `uccess"`}, func(piece string) bool {
+		return bytes.Contains(data, []byte(piece))
+	})
 }
 
 func isFailureMark(name, value []byte) bool {
@@ -108,74 +121,89 @@ func (rd *reader) checkMembers(value []byte) error {
 	switch {
 	case rd.origin == Declared, rd.failed:
 		return nil
+	case isNull(value) && rd.shape.refusesNull(rd.target.Type()):
+		return &Error{Kind: Empty, Reason: "it holds null, which only a pointer can tell from an empty value"}
 	case value[0] == '[':
 		return rd.checkItems(value)
-	case rd.origin == Learned && rd.shape.kind != list && rd.shape.isForeign(value):
+	case rd.isUnrelated(value, rd.shape):
 		return foreignError(value)
 	}
 	return nil
 }
 
-// checkItems looks for a failure among the items of an array: as the only one, or as any that
-// has the word "error". That spares most arrays a second pass.
+// isUnrelated reports whether value is an object that would leave a record of this shape empty,
+// though the record cannot be. The user of Decode may ask for optional members only.
+func (rd *reader) isUnrelated(value []byte, shape *shape) bool {
+	mayStayEmpty := rd.origin == Chosen && (!shape.needsMembers || isEmptyValue(value))
+	return !mayStayEmpty && shape.isForeign(value)
+}
+
+// itemShape returns the shape of a list's items. What is known of earlier samples fits either.
+func (rd *reader) itemShape() *shape {
+	if rd.shape.kind == list {
+		return rd.shape.item()
+	}
+	return rd.shape
+}
+
+// checkItems refuses an array that has a failure among its items, or only items unrelated to the type.
 func (rd *reader) checkItems(array []byte) error {
 	if !rd.sampling && rd.shape.kind != list {
 		return nil
 	}
-	checksAll := bytes.Contains(array, []byte(`rror"`))
+	checksAll := mayHoldFailureMark(array)
+	var unrelated []byte
+	hasRelated := false
 	s := jsonscan.Scanner{Data: array}
-	more := s.Open(']')
-	for i := 0; more && (i == 0 || checksAll); i++ {
+	for more := s.Open(']'); more && (checksAll || !hasRelated); more = s.More(']') {
 		item := s.Raw()
-		more = s.More(']')
 		if s.Err != nil {
 			return nil // for the target to report
 		}
-		isOnly := i == 0 && !more
-		if err := rd.checkItem(item, isOnly && rd.origin == Learned); err != nil {
-			return err
+		if rd.isFailedItem(item) {
+			return failureError(item)
 		}
+		if rd.isUnrelated(item, rd.itemShape()) && !isEmptyValue(item) {
+			unrelated = item
+		} else {
+			hasRelated = true
+		}
+	}
+	if unrelated != nil && !hasRelated {
+		return foreignError(unrelated)
 	}
 	return nil
 }
 
-// checkItem refuses an item that stands for a failure of the call. An item that has the type's
+// isFailedItem reports whether an item stands for a failure of the call. One that has the type's
 // members too is a record about something that failed.
-func (rd *reader) checkItem(item []byte, isOnly bool) error {
+func (rd *reader) isFailedItem(item []byte) bool {
 	if rd.sampling {
-		if isOnly && rd.shape.isForeign(item) {
-			return foreignError(item)
-		}
 		lone, ok := loneMember(item)
-		if ok && isFailureMark([]byte(lone.name), lone.value) {
-			return &Error{Kind: Failure, Reason: "it reports a failure", words: item}
-		}
+		return ok && isFailureMark([]byte(lone.name), lone.value)
+	}
+	return rd.itemShape().isForeign(item) && reportsFailure(item, rd.itemShape(), false)
+}
+
+// checkRow refuses a row that has nothing in common with the list's items. It is a failure, a note
+// such as {"nextCursor": "…"}, or an object that holds the real list.
+func (rd *reader) checkRow(row []byte) error {
+	if rd.isFailedItem(row) {
+		return failureError(row)
+	}
+	if rd.shape.kind != list {
 		return nil
 	}
-	if rd.shape.kind != list || !rd.shape.item().isForeign(item) {
-		return nil
-	}
-	standsForTheCall := isOnly && !isEmptyValue(item)
-	if standsForTheCall || reportsFailure(item, rd.shape.item(), false) {
-		return foreignError(item)
+	// Among several rows, a declared or chosen type whose members are all optional may fit a sparse one.
+	mayBeSparse := rd.origin != Learned && rd.rows > 1 && !rd.shape.item().needsMembers
+	if !mayBeSparse && rd.shape.item().isForeign(row) {
+		return foreignError(row)
 	}
 	return nil
 }
 
-// checkRow refuses a row that has nothing in common with the list's items. It is a failure, or an
-// object that holds the real list.
-func (rd *reader) checkRow(row []byte) error {
-	if rd.sampling {
-		return rd.checkItem(row, false)
-	}
-	if rd.shape.kind != list || !rd.shape.item().isForeign(row) {
-		return nil
-	}
-	mayBeSparse := rd.origin != Learned && rd.rows > 1 && !reportsFailure(row, rd.shape.item(), false)
-	if mayBeSparse {
-		return nil
-	}
-	return foreignError(row)
+func failureError(object []byte) error {
+	return &Error{Kind: Failure, Reason: "it reports a failure", words: object}
 }
 
 func foreignError(object []byte) error {

@@ -17,6 +17,8 @@ type finding struct {
 	inText bool
 	// prose holds the texts that came with the JSON.
 	prose [][]byte
+	// enclosed says that a fence or tags set the JSON apart from that prose.
+	enclosed bool
 	// stray is something that was passed over, and that among rows could be one of them.
 	stray *stray
 }
@@ -141,7 +143,7 @@ func (s *blockSearch) addText(index int, text []byte) error {
 	}
 	s.prose = append(s.prose, text)
 	if isLabel := index == 0 && endsLikeLabel(text); !isLabel {
-		s.passOver("text that is not JSON", text)
+		s.passOver(notJSON, text)
 	}
 	if hasDebris(text) {
 		// It may be what is left of a row, so even a lone value beside it is not known to be the whole.

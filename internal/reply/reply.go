@@ -243,8 +243,9 @@ func (rd *reader) storeRows(found finding) error {
 		reason := fmt.Sprintf("it holds %d JSON values where one is wanted; decode it into a slice", rd.rows)
 		return &Error{Kind: Unreadable, Reason: reason}
 	}
-	for _, row := range found.values {
-		if err := rd.checkRow(row); err != nil {
+	for i, row := range found.values {
+		found.values[i] = rd.openRow(row)
+		if err := rd.checkRow(found.values[i]); err != nil {
 			return err
 		}
 	}

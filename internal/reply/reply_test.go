@@ -59,6 +59,11 @@ type row struct {
 	ID int `json:"id"`
 }
 
+// generated is like a generated type, which decodes itself.
+type generated row
+
+func (*generated) UnmarshalJSON([]byte) error { return nil }
+
 const one, two = `{"id":1}`, `{"id":2}`
 
 var rows = []row{{1}, {2}}
@@ -94,6 +99,16 @@ func TestReadFindsTheValue(t *testing.T) {
 		"a bare fence of lines":         {texts("~~~\n" + one + "\n" + two + "\n~~~"), rows},
 		"a fence of one row":            {texts("Rows\n```\n" + one + "\n```"), rows[:1]},
 		"a fenced number":               {texts("It returned:\n```json\n42\n```"), 42},
+		"a number in a bare fence":      {texts("```\r\n42\r\n```"), 42},
+		"a number between tags":         {texts("In <d> tags.\n<d>\n42\n</d>"), 42},
+		"a fenced string with a fence":  {texts("```json\n\"a ``` b\"\n```"), "a ``` b"},
+		"a paragraph after the JSON":    {texts("Found 2:\r\n" + list + "\r\n\r\nUse get for more."), rows},
+		"a label that quotes an error":  {texts(`Results for "TypeError: x": ` + list), rows},
+		"a string for each row":         {texts(strconv.Quote(one), strconv.Quote(two)), rows},
+		"strings that look like rows":   {texts(`"[1]"`, `"[2]"`), []string{"[1]", "[2]"}},
+		"a string that ends in JSON":    {texts(`"See: [1]"`), []any{"See: [1]"}},
+		"null for a pointer":            {texts("null"), (*row)(nil)},
+		"a bare fence beside code":      {texts("```sql\nselect\n```\nRows:\n```\n" + list + "\n```"), rows},
 		"a fence beside code":           {texts("```js\nrun()\n```\n```json\n" + one + "\n```"), row{1}},
 		"tags that the prose mentions":  {texts("In <d-1> tags.\n<d-1>\n" + list + "\n</d-1>\nNot in <d-1>."), rows},
 		"a closing tag in the data":     {texts(`<d kind="x">{"Payload":"</d>"}</d>`), payload{"</d>"}},
@@ -142,52 +157,66 @@ func TestReadRefuses(t *testing.T) {
 		kind    reply.Kind
 		mention string
 	}{
-		"prose":                      {texts("Project 7 was not found"), new(row), reply.Prose, "Project 7"},
-		"prose for a list":           {texts("Nothing [sic] here"), new([]row), reply.Prose, "Nothing"},
-		"prose in a string":          {texts(`"No such project"`), new([]row), reply.Prose, "No such"},
-		"prose in a wrapper":         {structured(`{"result":"No such project"}`), new([]row), reply.Prose, "No such"},
-		"prose and an empty object":  {reply.Reply{Structured: []byte(`{}`), Content: blocks{text("Denied")}}, new(row), reply.Prose, "Denied"},
-		"a document that has JSON":   {content(resource("Example:\n" + one)), new(row), reply.Prose, "not JSON"},
-		"no content":                 {reply.Reply{}, new([]row), reply.Empty, "neither"},
-		"no rows for one value":      {texts(), new(row), reply.Empty, "no content"},
-		"an empty text":              {texts(" "), new([]row), reply.Empty, "empty text"},
-		"only an image":              {content(image), new([]row), reply.Empty, `"image"`},
-		"NaN":                        {texts(`{"id":NaN}`), new(row), reply.Unreadable, "no NaN"},
-		"NaN in a list":              {texts(`[NaN]`), new([]float64), reply.Unreadable, "no NaN"},
-		"NaN in a row":               {texts(one, `{"id":NaN}`), new([]row), reply.Unreadable, "block 2 of 2"},
-		"NaN on a line":              {texts(one + "\n" + `{"id":NaN}`), new([]row), reply.Unreadable, "no NaN"},
-		"NaN in a wrapper":           {structured(`{"result":"{\"id\":NaN}"}`), new(row), reply.Unreadable, "no NaN"},
-		"NaN in a resource":          {content(resource(`{"id":NaN}`)), new(row), reply.Unreadable, "no NaN"},
-		"Python's own spelling":      {texts(`[{'id': 1}]`), new([]row), reply.Unreadable, "invalid JSON"},
-		"a list cut short":           {texts("[\n" + one + ",\n" + two + "\n"), new([]row), reply.Unreadable, "unexpected end"},
-		"a note that it was cut":     {texts("[" + one + "]\n(9 more)"), new([]row), reply.Unreadable, "9 more"},
-		"a fence cut short":          {texts("```json\n" + one + "\n"), new([]row), reply.Unreadable, "not closed"},
-		"prose among rows":           {texts(one, "row 2 is locked", two), new([]row), reply.Unreadable, "is locked"},
-		"prose beside one row":       {texts("row 1 is locked", two), new([]row), reply.Unreadable, "is locked"},
-		"prose on the first line":    {texts("row 1 is locked\n" + two), new([]row), reply.Unreadable, "is locked"},
-		"an image among rows":        {content(text(one), image, text(two)), new([]row), reply.Unreadable, `"image"`},
-		"a number that is not JSON":  {texts("10115", "01067"), new([]any), reply.Unreadable, "01067"},
-		"a piece of a row":           {texts(`"id":1}`, two), new(any), reply.Unreadable, "piece of JSON"},
-		"two values for one":         {texts(one, two), new(row), reply.Unreadable, "2 JSON values"},
-		"two fences":                 {texts("```\n" + one + "\n```\n```\n" + two + "\n```"), new([]row), reply.Unreadable, "two places"},
-		"two labels":                 {texts("A: " + one + "\nB: " + two), new([]row), reply.Unreadable, "two places"},
-		"a fence in each block":      {texts("A\n```\n"+one+"\n```", "B\n```\n"+two+"\n```"), new([]row), reply.Unreadable, "two places"},
-		"text and resource differ":   {content(text(one), resource(two)), new([]row), reply.Unreadable, "different JSON"},
-		"an error":                   {texts(`{"error":"rate limit"}`), new(row), reply.Failure, "rate limit"},
-		"an error beside members":    {texts(`{"id":0,"errors":[{"code":4}]}`), new(row), reply.Failure, `"code":4`},
-		"an error that holds JSON":   {texts(`{"error":"{\"id\":4}"}`), new(row), reply.Failure, "error"},
-		"an error in a wrapper":      {structured(`{"result":"{\"error\":\"gone\"}"}`), new(row), reply.Failure, "gone"},
-		"an error for a list":        {texts(`{"error":"gone"}`), new([]row), reply.Failure, "gone"},
-		"an error as the only item":  {texts(`[{"error":"gone"}]`), new([]row), reply.Failure, "gone"},
-		"an error as a later item":   {texts(`[{"id":1},{"error":"gone"}]`), new([]row), reply.Failure, "gone"},
-		"an error as a later row":    {texts(one, `{"error":"gone"}`), new([]row), reply.Failure, "gone"},
-		"an error for a map":         {texts(`{"error":"gone"}`), new(map[string]string), reply.Failure, "gone"},
-		"no success":                 {texts(`{"success":false,"id":0}`), new(row), reply.Failure, "success"},
-		"none of the members":        {texts(`{"detail":"no such project"}`), new(row), reply.Failure, "no such project"},
-		"no members at all":          {texts(`{}`), new(row), reply.Failure, "none of the expected"},
-		"an envelope taken as a row": {texts(`{"items":[{"id":1}]}`), new([]row), reply.Failure, "none of the expected"},
-		"details after a label":      {texts(`Request failed with 404: {"id":0}`), new(row), reply.Failure, "404"},
-		"details in the next block":  {texts("Error: locked", "[]"), new([]row), reply.Failure, "locked"},
+		"prose":                         {texts("Project 7 was not found"), new(row), reply.Prose, "Project 7"},
+		"prose for a list":              {texts("Nothing [sic] here"), new([]row), reply.Prose, "Nothing"},
+		"prose in a string":             {texts(`"No such project"`), new([]row), reply.Prose, "No such"},
+		"prose in a wrapper":            {structured(`{"result":"No such project"}`), new([]row), reply.Prose, "No such"},
+		"prose and an empty object":     {reply.Reply{Structured: []byte(`{}`), Content: blocks{text("Denied")}}, new(row), reply.Prose, "Denied"},
+		"a document that has JSON":      {content(resource("Example:\n" + one)), new(row), reply.Prose, "not JSON"},
+		"no content":                    {reply.Reply{}, new([]row), reply.Empty, "neither"},
+		"no rows for one value":         {texts(), new(row), reply.Empty, "no content"},
+		"an empty text":                 {texts(" "), new([]row), reply.Empty, "empty text"},
+		"only an image":                 {content(image), new([]row), reply.Empty, `"image"`},
+		"NaN":                           {texts(`{"id":NaN}`), new(row), reply.Unreadable, "no NaN"},
+		"NaN in a list":                 {texts(`[NaN]`), new([]float64), reply.Unreadable, "no NaN"},
+		"NaN in a row":                  {texts(one, `{"id":NaN}`), new([]row), reply.Unreadable, "block 2 of 2"},
+		"NaN on a line":                 {texts(one + "\n" + `{"id":NaN}`), new([]row), reply.Unreadable, "no NaN"},
+		"NaN in a wrapper":              {structured(`{"result":"{\"id\":NaN}"}`), new(row), reply.Unreadable, "no NaN"},
+		"NaN in a resource":             {content(resource(`{"id":NaN}`)), new(row), reply.Unreadable, "no NaN"},
+		"Python's own spelling":         {texts(`[{'id': 1}]`), new([]row), reply.Unreadable, "invalid JSON"},
+		"a list cut short":              {texts("[\n" + one + ",\n" + two + "\n"), new([]row), reply.Unreadable, "unexpected end"},
+		"a note that it was cut":        {texts("[" + one + "]\n(9 more)"), new([]row), reply.Unreadable, "9 more"},
+		"a block that says it was cut":  {texts("["+one+"]", "[Output truncated]"), new([]row), reply.Unreadable, "Output truncated"},
+		"a paragraph after rows":        {texts(one + "\n\nrow 2 is locked"), new([]row), reply.Unreadable, "is locked"},
+		"a piece in the next paragraph": {texts(one + "\n\n" + `id":2}`), new(any), reply.Unreadable, "piece of JSON"},
+		"a second fence, damaged":       {texts("```json\n" + one + "\n```\n```json\nid\":2}\n```"), new([]row), reply.Unreadable, "two places"},
+		"an earlier tag, damaged":       {texts("<r>lost</r>\n<r>" + two + "</r>"), new([]row), reply.Unreadable, "two places"},
+		"NaN in a fence":                {texts("```json\nNaN\n```"), new(float64), reply.Unreadable, "no NaN"},
+		"a number in a sentence":        {texts("It has <b>3</b> rows"), new(int), reply.Prose, "rows"},
+		"an error after a fence":        {texts("```json\n[]\n```\nError: timeout"), new([]row), reply.Failure, "timeout"},
+		"a refusal before a list":       {texts("Permission denied: []"), new([]row), reply.Failure, "denied"},
+		"no success, at length":         {texts(`{"id":0,"ok":false,"why":"` + strings.Repeat("x", 999) + `"}`), new(row), reply.Failure, "ok"},
+		"no success as a later item":    {texts(`[{"id":1},{"ok":false}]`), new([]row), reply.Failure, "ok"},
+		"members in another case":       {texts(`{"ID":1}`), new(generated), reply.Failure, "none of the expected"},
+		"a note after a blank line":     {texts("[" + one + "]\n\n... 9 more"), new([]row), reply.Unreadable, "9 more"},
+		"a second bare fence":           {texts("```\n" + one + "\n```\n```\nlost\n```"), new([]row), reply.Unreadable, "two places"},
+		"a fence cut short":             {texts("```json\n" + one + "\n"), new([]row), reply.Unreadable, "not closed"},
+		"prose among rows":              {texts(one, "row 2 is locked", two), new([]row), reply.Unreadable, "is locked"},
+		"prose beside one row":          {texts("row 1 is locked", two), new([]row), reply.Unreadable, "is locked"},
+		"prose on the first line":       {texts("row 1 is locked\n" + two), new([]row), reply.Unreadable, "is locked"},
+		"an image among rows":           {content(text(one), image, text(two)), new([]row), reply.Unreadable, `"image"`},
+		"a number that is not JSON":     {texts("10115", "01067"), new([]any), reply.Unreadable, "01067"},
+		"a piece of a row":              {texts(`"id":1}`, two), new(any), reply.Unreadable, "piece of JSON"},
+		"two values for one":            {texts(one, two), new(row), reply.Unreadable, "2 JSON values"},
+		"two fences":                    {texts("```\n" + one + "\n```\n```\n" + two + "\n```"), new([]row), reply.Unreadable, "two places"},
+		"two labels":                    {texts("A: " + one + "\nB: " + two), new([]row), reply.Unreadable, "two places"},
+		"a fence in each block":         {texts("A\n```\n"+one+"\n```", "B\n```\n"+two+"\n```"), new([]row), reply.Unreadable, "two places"},
+		"text and resource differ":      {content(text(one), resource(two)), new([]row), reply.Unreadable, "different JSON"},
+		"an error":                      {texts(`{"error":"rate limit"}`), new(row), reply.Failure, "rate limit"},
+		"an error beside members":       {texts(`{"id":0,"errors":[{"code":4}]}`), new(row), reply.Failure, `"code":4`},
+		"an error that holds JSON":      {texts(`{"error":"{\"id\":4}"}`), new(row), reply.Failure, "error"},
+		"an error in a wrapper":         {structured(`{"result":"{\"error\":\"gone\"}"}`), new(row), reply.Failure, "gone"},
+		"an error for a list":           {texts(`{"error":"gone"}`), new([]row), reply.Failure, "gone"},
+		"an error as the only item":     {texts(`[{"error":"gone"}]`), new([]row), reply.Failure, "gone"},
+		"an error as a later item":      {texts(`[{"id":1},{"error":"gone"}]`), new([]row), reply.Failure, "gone"},
+		"an error as a later row":       {texts(one, `{"error":"gone"}`), new([]row), reply.Failure, "gone"},
+		"an error for a map":            {texts(`{"error":"gone"}`), new(map[string]string), reply.Failure, "gone"},
+		"no success":                    {texts(`{"success":false,"id":0}`), new(row), reply.Failure, "success"},
+		"none of the members":           {texts(`{"detail":"no such project"}`), new(row), reply.Failure, "no such project"},
+		"no members at all":             {texts(`{}`), new(row), reply.Failure, "none of the expected"},
+		"an envelope taken as a row":    {texts(`{"items":[{"id":1}]}`), new([]row), reply.Failure, "none of the expected"},
+		"details after a label":         {texts(`Request failed with 404: {"id":0}`), new(row), reply.Failure, "404"},
+		"details in the next block":     {texts("Error: locked", "[]"), new([]row), reply.Failure, "locked"},
 	} {
 		err := c.reply.Read(target{c.into, reply.Learned})
 		refusal, ok := errors.AsType[*reply.Error](err)
@@ -202,7 +231,9 @@ func TestReadRefuses(t *testing.T) {
 func TestOnlyALearnedTypeDescribesTheWholeReply(t *testing.T) {
 	for reading, fails := range map[string]map[reply.Origin]bool{
 		`{"id":1,"error":"timeout"}`: {reply.Learned: true},
-		`{"other":1}`:                {reply.Learned: true},
+		`{}`:                         {reply.Learned: true},
+		`{"other":1}`:                {reply.Learned: true, reply.Chosen: true},
+		`null`:                       {reply.Learned: true, reply.Chosen: true},
 		`{"error":"timeout"}`:        {reply.Learned: true, reply.Chosen: true},
 	} {
 		for _, origin := range []reply.Origin{reply.Chosen, reply.Declared, reply.Learned} {
@@ -215,6 +246,31 @@ func TestOnlyALearnedTypeDescribesTheWholeReply(t *testing.T) {
 	failed.Failed = true
 	if err := failed.Read(target{new(row), reply.Chosen}); err != nil {
 		t.Errorf("the details of a known failure: %v", err)
+	}
+}
+
+func TestAChosenTypeIsNotLeftEmptyInSilence(t *testing.T) {
+	for name, c := range map[string]struct {
+		reply reply.Reply
+		into  any
+		fails bool
+	}{
+		"an envelope":            {texts(`{"data":` + one + `,"n":1}`), new(row), true},
+		"other items":            {texts(`[{"key":1},{"key":2}]`), new([]row), true},
+		"a note among rows":      {texts(one, `{"nextCursor":"x"}`), new([]row), true},
+		"an error for a string":  {texts(`{"error":"gone"}`), new(string), true},
+		"an error for maps":      {texts(`{"error":"gone","code":4}`), new([]map[string]any), true},
+		"a message for maps":     {texts(`{"result":"No such table"}`), new([]map[string]any), true},
+		"null for a number":      {texts(`null`), new(int), true},
+		"an error for one map":   {texts(`{"error":"gone"}`), new(map[string]any), false},
+		"optional members":       {texts(one), new(struct{ Cursor *string }), false},
+		"a sparse item":          {texts(`[{"key":1},` + one + `]`), new([]row), false},
+		"a row with an error":    {texts(`{"id":1,"error":"x"}`), new([]row), false},
+		"members in either case": {texts(`{"ID":1}`), new(row), false},
+	} {
+		if err := c.reply.Read(target{c.into, reply.Chosen}); (err != nil) != c.fails {
+			t.Errorf("%s: got %v, and the value %v", name, err, reflect.ValueOf(c.into).Elem())
+		}
 	}
 }
 

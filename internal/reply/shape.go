@@ -14,8 +14,10 @@ import (
 // A shape is what the reader needs to know of a Go type.
 type shape struct {
 	kind kind
-	// names holds a record's members, in lower case, since encoding/json matches them in any case.
+	// names holds a record's members in lower case, since encoding/json matches them in any case.
 	names map[string]bool
+	// spellings is set for a generated record, which matches its members in no other case.
+	spellings map[string]bool
 	// hasExtra says that a record keeps the members that it does not name.
 	hasExtra bool
 	// needsMembers says that a record is never written as an empty object.
@@ -86,6 +88,9 @@ func describe(t reflect.Type) *shape {
 		return describeUnion(t)
 	}
 	s := &shape{kind: record, names: map[string]bool{}}
+	if decodesItself {
+		s.spellings = map[string]bool{}
+	}
 	s.addFields(t, decodesItself)
 	return s
 }
@@ -110,7 +115,13 @@ func (s *shape) addFields(t reflect.Type, decodesItself bool) {
 			s.hasExtra = s.hasExtra || isExtra
 		default:
 			s.names[strings.ToLower(cmp.Or(name, field.Name))] = true
-			s.needsMembers = s.needsMembers || !strings.Contains(options, "omit")
+			if name == "" {
+				s.spellings = nil // generated fields all have tags
+			} else if s.spellings != nil {
+				s.spellings[name] = true
+			}
+			isOptional := strings.Contains(options, "omit") || field.Type.Kind() == reflect.Pointer
+			s.needsMembers = s.needsMembers || !isOptional
 		}
 	}
 }
@@ -138,6 +149,20 @@ func describeUnion(t reflect.Type) *shape {
 
 func (s *shape) item() *shape { return shapeOf(s.itemType) }
 
+func (s *shape) has(member string) bool {
+	if s.spellings != nil {
+		return s.spellings[member]
+	}
+	return s.names[member] || s.names[strings.ToLower(member)]
+}
+
+// refusesNull reports whether null would pass for the zero value in a variable of type t, which has this shape.
+func (s *shape) refusesNull(t reflect.Type) bool {
+	canBeNil := t.Kind() == reflect.Pointer || t.Kind() == reflect.Slice
+	isPlainRecord := s.kind == record && !s.isUnion
+	return !canBeNil && (isPlainRecord || s.kind == scalar || s.kind == text)
+}
+
 func (s *shape) takesList() bool {
 	return s.isUnion || s.kind == list || s.kind == anything || s.kind == opaque || s.kind == raw
 }
@@ -152,7 +177,7 @@ func (s *shape) placeFor(name string) place {
 		s = s.item()
 	}
 	switch {
-	case s.names[strings.ToLower(name)]:
+	case s.has(name):
 		return ownField
 	case s.hasExtra, s.kind == dictionary, s.kind == anything, s.kind == raw:
 		return anyKey
@@ -171,8 +196,7 @@ func (s *shape) isForeign(value []byte) bool {
 	}
 	// The first name usually settles it, before any value has to be skipped.
 	for ok := true; ok; ok = scanner.More('}') {
-		name := scanner.Key()
-		if s.names[string(name)] || s.names[strings.ToLower(string(name))] {
+		if s.has(string(scanner.Key())) {
 			return false
 		}
 		scanner.Raw()

@@ -18,7 +18,7 @@ var byteOrderMark = []byte("\ufeff")
 //
 //	The script gave:⏎```json⏎[1, 2]⏎```    a fence, which any prose may surround
 //	Rows follow. <data>[1, 2]</data>        tags, likewise
-//	Found 2: [1, 2]                         a label, after which the JSON must reach the end
+//	Found 2: [1, 2]                         a label; the JSON must end the text, or a paragraph
 //
 // A second run is a second reading, and so an error.
 func findInText(text []byte) (finding, error) {
@@ -32,7 +32,7 @@ func findInText(text []byte) (finding, error) {
 		return finding{}, err
 	}
 	if first == nil {
-		return fencedScalars(text)
+		return enclosedScalars(text)
 	}
 	second, err := nextRun(text, first.end)
 	if err != nil {
@@ -78,7 +78,10 @@ var (
 	endsLine       = regexp.MustCompile("^[ \t]*(?:$|[\r\n]|</|```|~~~)")
 	opensFence     = regexp.MustCompile("(```|~~~)[`~]*[ \t]*[\\w-]*$")
 	opensTag       = regexp.MustCompile(`<([A-Za-z][\w:.-]*)(?:\s[^<>]*)?>$`)
-	jsonFence      = regexp.MustCompile("(?s)```json[ \t]*\r?\n(.*?)```")
+	opensLine      = regexp.MustCompile("(?m)^[ \t]*(?:(?:```|~~~)(?i:(json))?|<[A-Za-z][^<>]*>)\\s*")
+	namedFence     = regexp.MustCompile("(?:```|~~~)\\w")
+	// startsParagraph matches a blank line, unless a note such as "(9 more)" or "… 9 more" follows it.
+	startsParagraph = regexp.MustCompile(`^[ \t\r]*\n[ \t\r]*\n\s*[^\s(\[.…\d]`)
 )
 
 // nextRun returns the first run from pos on, or nil.
@@ -119,53 +122,89 @@ func mayStartRun(before []byte) bool {
 
 // amid returns the run as a finding, if the text around it has one of the known forms.
 func (r *run) amid(before, after []byte) (finding, error) {
+	isOwnParagraph := startsParagraph.Match(after)
 	before, after = bytes.TrimSpace(before), bytes.TrimSpace(after)
-	found := finding{values: r.values, inText: true, prose: [][]byte{before}}
-	closer := closerFor(before)
-	switch {
-	case closer != nil && bytes.HasPrefix(after, closer):
-		return found, nil
-	case len(after) > 0:
+	if frame := frameAtEnd(before); frame != nil {
+		return r.within(frame, before, after)
+	}
+	if len(after) > 0 && !isOwnParagraph {
 		return finding{}, textFollows(after)
-	case closer != nil:
-		reason := "the fence or tag around its JSON is not closed, so it may be cut short"
-		return finding{}, &Error{Kind: Unreadable, Reason: reason}
+	}
+	found := finding{values: r.values, inText: true, prose: [][]byte{before, after}}
+	switch {
 	case hasDebris(before):
 		found.stray = &stray{what: debris, text: before}
+	case hasDebris(after):
+		found.stray = &stray{what: debris, text: after}
+	case len(after) > 0:
+		found.stray = &stray{what: notJSON, text: after}
 	case !endsLikeLabel(before):
-		found.stray = &stray{what: "text that is not JSON", text: before}
+		found.stray = &stray{what: notJSON, text: before}
 	}
 	return found, nil
 }
 
-// closerFor returns what closes the fence or the tag with which text ends, or nil.
-func closerFor(text []byte) []byte {
+// A frame is a Markdown fence or a pair of tags.
+type frame struct{ opener, closer []byte }
+
+// isIn reports whether prose has a frame of this kind.
+func (f *frame) isIn(prose []byte) bool {
+	switch {
+	case f.opener[0] == '<':
+		return bytes.Contains(prose, f.closer) // prose may mention the opening tag
+	case namedFence.Match(f.opener):
+		return bytes.Contains(prose, f.opener)
+	}
+	return bytes.Count(prose, f.closer) > 2*len(namedFence.FindAllIndex(prose, -1))
+}
+
+// frameAtEnd returns the frame that the end of text opens, or nil.
+func frameAtEnd(text []byte) *frame {
 	const longestTag = 1024
 	text = tail(text, longestTag)
 	if fence := opensFence.FindSubmatch(text); fence != nil {
-		return fence[1]
+		return &frame{opener: fence[0], closer: fence[1]}
 	}
 	if tag := opensTag.FindSubmatch(text); tag != nil {
-		return []byte("</" + string(tag[1]) + ">")
+		return &frame{opener: tag[0], closer: []byte("</" + string(tag[1]) + ">")}
 	}
 	return nil
 }
 
-// fencedScalars reads a text's only JSON fence, when that holds no object or array.
-func fencedScalars(text []byte) (finding, error) {
-	fences := jsonFence.FindAllSubmatchIndex(text, 2)
-	if len(fences) != 1 {
-		return finding{}, proseError(text)
+// within returns the run as a finding, if its frame is closed and is the only one of its kind.
+// Another would hold a row or a value that could not be read.
+func (r *run) within(f *frame, before, after []byte) (finding, error) {
+	after, isClosed := bytes.CutPrefix(after, f.closer)
+	if !isClosed && len(after) > 0 {
+		return finding{}, textFollows(after)
 	}
-	body := bytes.TrimSpace(text[fences[0][2]:fences[0][3]])
-	values, end, err := readLines(body, 0)
-	if err != nil {
-		return finding{}, damaged(err, body)
+	if !isClosed {
+		reason := "the fence or tag around its JSON is not closed, so it may be cut short"
+		return finding{}, &Error{Kind: Unreadable, Reason: reason}
 	}
-	if end < len(body) {
-		return finding{}, textFollows(body[end:])
+	prose := [][]byte{bytes.TrimSuffix(before, f.opener), bytes.TrimSpace(after)}
+	for _, text := range prose {
+		if f.isIn(text) {
+			return finding{}, twoPlaces(text)
+		}
 	}
-	return finding{values: values, inText: true, prose: [][]byte{text[:fences[0][0]]}}, nil
+	return finding{values: r.values, inText: true, prose: prose, enclosed: true}, nil
+}
+
+// enclosedScalars reads a text that has no object or array. A number or a string in prose is taken
+// for JSON only if it fills a fence or tags that start a line.
+func enclosedScalars(text []byte) (finding, error) {
+	for _, match := range opensLine.FindAllSubmatchIndex(text, -1) {
+		start, isJSONFence := match[1], match[2] >= 0
+		values, end, err := readLines(text, start)
+		if err != nil && isJSONFence {
+			return finding{}, damaged(err, text)
+		}
+		if err == nil && endsLine.Match(text[end:]) {
+			return (&run{values: values}).amid(text[:start], text[end:])
+		}
+	}
+	return finding{}, proseError(text)
 }
 
 func endsLikeLabel(text []byte) bool {
@@ -175,7 +214,11 @@ func endsLikeLabel(text []byte) bool {
 	return isHeading || bytes.HasSuffix(bytes.TrimRight(lastLine, "*_"), []byte(":"))
 }
 
-const debris = "what looks like a piece of JSON"
+// What a stray text may be.
+const (
+	debris  = "what looks like a piece of JSON"
+	notJSON = "text that is not JSON"
+)
 
 // hasDebris reports whether prose holds a piece of JSON, going by brackets that do not pair up.
 func hasDebris(prose []byte) bool {

@@ -79,17 +79,30 @@ func (rd *reader) openString(quoted []byte) (*finding, error) {
 		return nil, nil
 	}
 	inner, err := findInString(quoted)
-	if hasKind(err, Prose) && rd.takesString() {
+	isSentence := hasKind(err, Prose) || inner.isInSentence()
+	if isSentence && rd.takesString() {
 		return nil, nil
 	}
 	return inner, err
 }
 
-func (rd *reader) takesString() bool {
-	kind := rd.shape.kind
-	if kind == list {
-		kind = rd.shape.item().kind
+// isInSentence reports whether JSON was found in prose that may only happen to have some.
+func (f *finding) isInSentence() bool { return f != nil && f.prose != nil && !f.enclosed }
+
+// openRow returns the JSON in a row that is a string, unless the list can hold strings.
+func (rd *reader) openRow(row []byte) []byte {
+	if row[0] != '"' || rd.takesString() {
+		return row
 	}
+	inner, err := findInString(row)
+	if err != nil || len(inner.values) != 1 || inner.prose != nil {
+		return row // for the target to refuse
+	}
+	return inner.values[0]
+}
+
+func (rd *reader) takesString() bool {
+	kind := rd.itemShape().kind
 	return !rd.sampling && kind != record && kind != dictionary
 }
 
@@ -143,8 +156,12 @@ func (rd *reader) isValue(object []byte, lone member, place place) bool {
 // withoutJSON decides on an object whose only member is a string that gave no JSON.
 func (rd *reader) withoutJSON(lone member, place place, cause error) (*finding, error) {
 	isWrapper := lone.name == resultMember || lone.name == rd.wrapper
+	// A list of maps could make a row of a wrapper that holds a message.
+	wouldBeRow := rd.shape.kind == list && place == anyKey
 	switch {
-	case rd.sampling && (isWrapper || !hasKind(cause, Prose)):
+	case isWrapper && (rd.sampling || wouldBeRow):
+		return nil, cause
+	case rd.sampling && !hasKind(cause, Prose):
 		return nil, cause
 	case place != noPlace:
 		return nil, nil
@@ -164,8 +181,8 @@ func (rd *reader) prefersInner(object []byte, lone member, place place, inner *f
 	if rd.sampling {
 		return isString || isComposite(lone.value)
 	}
-	if isString && inner.prose != nil && lone.name != resultMember && rd.origin != Learned {
-		return false // a sentence that happens to end in JSON
+	if inner.prose != nil && lone.name != resultMember && rd.origin != Learned {
+		return false // a document that happens to have JSON in it
 	}
 	innerFit := rd.target.Fit(join(inner.values...))
 	if len(inner.values) == 1 {
