@@ -24,7 +24,7 @@ func TestTheReferenceServersResultsReachAModel(t *testing.T) {
 	sdk, err := client.Connect(ctx, &mcp.StreamableClientTransport{Endpoint: address}, nil)
 	referee.Check(t, err)
 	defer sdk.Close()
-	callers := toolset.Callers{"own": own, "sdk": gosdk.Caller(sdk, gosdk.WithClient(client))}
+	callers := toolset.Callers{"own": own, "sdk": gosdk.Caller(sdk)}
 	set := toolset.New(ctx, callers, validate.Interceptor())
 	defer set.Close()
 

@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"reflect"
 	goruntime "runtime"
 	"strconv"
 	"sync"
@@ -36,10 +37,6 @@ type call struct {
 	idleTimer   *time.Timer
 }
 
-// progressIsOptional marks the context of a call that [Server] passes on. The protocol lets a server
-// report no progress, so a Caller that cannot must not fail that call.
-type progressIsOptional struct{}
-
 func (c *caller) begin(ctx context.Context, name string, opts []runtime.CallOption) (*call, error) {
 	settings, err := runtime.ReadCallOptions(opts...)
 	switch {
@@ -47,7 +44,7 @@ func (c *caller) begin(ctx context.Context, name string, opts []runtime.CallOpti
 		return nil, err
 	case len(settings.Header) > 0:
 		return nil, errNoHeaders
-	case settings.Progress != nil && c.progress == nil && ctx.Value(progressIsOptional{}) == nil:
+	case settings.Progress != nil && c.progress == nil:
 		return nil, errNoProgress
 	case ctx.Err() != nil:
 		return nil, ctx.Err()
@@ -148,7 +145,17 @@ type progressRouter struct {
 // middleware, so any number of Callers on one client must share one.
 var routers sync.Map
 
-func routerOf(client *mcp.Client) *progressRouter {
+// routerOf returns the router of the client that made the session.
+//
+// The SDK hands progress to that client, and has no method that leads to it from a session. So this
+// reads the session's unexported field. If a later SDK renames the field, the result is nil, and
+// calls that ask for progress fail.
+func routerOf(session *mcp.ClientSession) *progressRouter {
+	field := reflect.ValueOf(session).Elem().FieldByName("client")
+	if !field.IsValid() || field.Type() != reflect.TypeFor[*mcp.Client]() {
+		return nil
+	}
+	client := (*mcp.Client)(field.UnsafePointer())
 	key := weak.Make(client)
 	stored, known := routers.LoadOrStore(key, sync.OnceValue(func() *progressRouter {
 		router := new(progressRouter)

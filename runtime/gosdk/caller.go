@@ -22,43 +22,28 @@ import (
 	"github.com/mcpgen/mcpgen/runtime/transport"
 )
 
-// An Option configures a [Caller].
-type Option interface{ applyToCaller(*caller) }
-
-type option func(*caller)
-
-func (o option) applyToCaller(c *caller) { o(c) }
-
-// WithClient names the client that made the session. The SDK hands progress to the client and not
-// to the session, so [runtime.WithProgress] needs this. It adds one receiving middleware to client.
-func WithClient(client *mcp.Client) Option {
-	return option(func(c *caller) { c.progress = routerOf(client) })
-}
-
 // Caller returns the session as a [runtime.Caller] and [runtime.ToolLister], for a generated
 // package's New. You still own the session, and close it.
 //
-// Calls take [runtime.WithTimeout], [runtime.WithMeta] and, given [WithClient], [runtime.WithProgress].
-// They have no timeout by default. An option that the SDK cannot honour fails the call, before it
-// is sent, with [errors.ErrUnsupported]. Other errors have the same types as a [runtime.Session]'s.
-func Caller(session *mcp.ClientSession, opts ...Option) runtime.Caller {
-	c := &caller{session: session}
-	for _, opt := range opts {
-		opt.applyToCaller(c)
-	}
-	return c
+// Calls take [runtime.WithTimeout], [runtime.WithMeta] and [runtime.WithProgress]. They have no
+// timeout by default. An option that the SDK cannot honour fails the call, before it is sent, with
+// [errors.ErrUnsupported]. Other errors have the same types as a [runtime.Session]'s.
+//
+// To hear of progress, Caller adds one receiving middleware to the client that made the session.
+func Caller(session *mcp.ClientSession) runtime.Caller {
+	return &caller{session: session, progress: routerOf(session)}
 }
 
 type caller struct {
 	session  *mcp.ClientSession
-	progress *progressRouter // nil without WithClient
+	progress *progressRouter // nil if the SDK gives no way to hear of progress
 }
 
 var (
 	errNoHeaders = transport.Mark(errors.New("the SDK's session cannot send a header with one call; "+
 		"set it in the transport's HTTP client, or use WithMeta"), errors.ErrUnsupported)
-	errNoProgress = transport.Mark(errors.New("the SDK hands progress to its client; "+
-		"use gosdk.Caller(session, gosdk.WithClient(client))"), errors.ErrUnsupported)
+	errNoProgress = transport.Mark(errors.New("progress cannot be followed with this version of the SDK; "+
+		"update mcpgen"), errors.ErrUnsupported)
 	errNeedsInput = errors.New("the server needs more input, and the SDK's client is set not to give it")
 )
 

@@ -39,17 +39,17 @@ func echo(_ context.Context, req *mcp.CallToolRequest) (*mcp.CallToolResult, err
 	return &mcp.CallToolResult{StructuredContent: req.Params.Arguments}, nil
 }
 
-func connectOver(t testing.TB, transport mcp.Transport) (*mcp.ClientSession, gosdk.Option) {
+func connectOver(t testing.TB, transport mcp.Transport) *mcp.ClientSession {
 	client := mcp.NewClient(&mcp.Implementation{Name: "test"}, nil)
 	session, err := client.Connect(t.Context(), transport, nil)
 	if err != nil {
 		t.Fatal(err)
 	}
 	t.Cleanup(func() { _ = session.Close() })
-	return session, gosdk.WithClient(client)
+	return session
 }
 
-func connect(t testing.TB, server *mcp.Server) (*mcp.ClientSession, gosdk.Option) {
+func connect(t testing.TB, server *mcp.Server) *mcp.ClientSession {
 	clientEnd, serverEnd := mcp.NewInMemoryTransports()
 	if _, err := server.Connect(t.Context(), serverEnd, nil); err != nil {
 		t.Fatal(err)
@@ -72,7 +72,7 @@ func TestValuesCrossTheSDKWhole(t *testing.T) {
 		server.AddPrompt(runtime.Prompt{Name: "p"}, func(_ context.Context, req *mcptest.Request) (*runtime.PromptResult, error) {
 			return &runtime.PromptResult{Messages: []runtime.PromptMessage{{Role: "user", Content: runtime.TextContent(req.Arg("a"))}}}, nil
 		})
-		session, _ := connectOver(t, &mcp.StreamableClientTransport{Endpoint: server.Start(t).URL(mcptest.Streamable)})
+		session := connectOver(t, &mcp.StreamableClientTransport{Endpoint: server.Start(t).URL(mcptest.Streamable)})
 		caller := gosdk.Caller(session)
 
 		const args = `{"id":` + bigID + `,"max":18446744073709551615}`
@@ -95,7 +95,7 @@ func TestValuesCrossTheSDKWhole(t *testing.T) {
 }
 
 func TestErrorsAreTyped(t *testing.T) {
-	session, _ := connect(t, serving(map[string]mcp.ToolHandler{
+	session := connect(t, serving(map[string]mcp.ToolHandler{
 		"search": echo,
 		"fails": func(context.Context, *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
 			return &mcp.CallToolResult{IsError: true, Content: []mcp.Content{&mcp.TextContent{Text: "no"}}}, nil
@@ -138,7 +138,7 @@ func TestAGatewaysFailureLeavesTheOutcomeUnknown(t *testing.T) {
 			next.ServeHTTP(w, r)
 		})
 	}}
-	session, _ := connectOver(t, &mcp.StreamableClientTransport{Endpoint: server.Start(t).URL(mcptest.Streamable)})
+	session := connectOver(t, &mcp.StreamableClientTransport{Endpoint: server.Start(t).URL(mcptest.Streamable)})
 	broken.Store(true)
 	_, err := gosdk.Caller(session).CallTool(t.Context(), "any", nil)
 	if !errors.Is(err, runtime.ErrOutcomeUnknown) || errors.As(err, new(*runtime.RPCError)) {
@@ -147,12 +147,10 @@ func TestAGatewaysFailureLeavesTheOutcomeUnknown(t *testing.T) {
 }
 
 func TestAnOptionThatCannotBeHonouredFailsTheCall(t *testing.T) {
-	session, _ := connect(t, serving(map[string]mcp.ToolHandler{"echo": echo}))
-	for _, opt := range []runtime.CallOption{runtime.WithHeader("A", "b"), runtime.WithProgress(func(runtime.Progress) {})} {
-		_, err := gosdk.Caller(session).CallTool(t.Context(), "echo", nil, opt)
-		if !errors.Is(err, errors.ErrUnsupported) || errors.Is(err, runtime.ErrOutcomeUnknown) {
-			t.Errorf("got %v", err)
-		}
+	session := connect(t, serving(map[string]mcp.ToolHandler{"echo": echo}))
+	_, err := gosdk.Caller(session).CallTool(t.Context(), "echo", nil, runtime.WithHeader("A", "b"))
+	if !errors.Is(err, errors.ErrUnsupported) || errors.Is(err, runtime.ErrOutcomeUnknown) {
+		t.Errorf("got %v", err)
 	}
 }
 
@@ -171,9 +169,9 @@ func TestProgressReachesTheCallAndPutsOffItsTimeout(t *testing.T) {
 			}
 			return &mcp.CallToolResult{}, nil
 		}
-		session, withClient := connect(t, serving(map[string]mcp.ToolHandler{"work": work}))
-		gosdk.Caller(session, withClient) // a second Caller must not double the reports
-		caller := gosdk.Caller(session, withClient)
+		session := connect(t, serving(map[string]mcp.ToolHandler{"work": work}))
+		gosdk.Caller(session) // a second Caller must not double the reports
+		caller := gosdk.Caller(session)
 
 		var seen string
 		note := runtime.WithProgress(func(p runtime.Progress) { seen += fmt.Sprint(p.Name, p.Progress, " ") })
@@ -191,7 +189,7 @@ func TestProgressReachesTheCallAndPutsOffItsTimeout(t *testing.T) {
 }
 
 func TestVerifyAndValidationListThroughTheSDK(t *testing.T) {
-	session, _ := connect(t, newShop())
+	session := connect(t, newShop())
 	caller := runtime.Intercept(gosdk.Caller(session), validate.Interceptor())
 	if _, err := caller.CallTool(t.Context(), "search", nil); !errors.As(err, new(*validate.Error)) {
 		t.Errorf("got %v", err)
@@ -211,7 +209,7 @@ func TestAListingThatGoesRoundEnds(t *testing.T) {
 			return next(ctx, method, req)
 		}
 	})
-	session, _ := connect(t, server)
+	session := connect(t, server)
 	if _, err := runtime.FindTool(t.Context(), gosdk.Caller(session), "search"); !errors.Is(err, runtime.ErrIncompleteListing) {
 		t.Errorf("got %v", err)
 	}
@@ -220,7 +218,7 @@ func TestAListingThatGoesRoundEnds(t *testing.T) {
 func TestAnErrorHidesTheKeyInTheURL(t *testing.T) {
 	server := (&mcptest.Server{}).Start(t)
 	endpoint := server.URL(mcptest.Streamable) + "?api_key=Zq81hunter2Xw90"
-	session, _ := connectOver(t, &mcp.StreamableClientTransport{Endpoint: endpoint})
+	session := connectOver(t, &mcp.StreamableClientTransport{Endpoint: endpoint})
 	server.Close()
 	_, err := gosdk.Caller(session).CallTool(t.Context(), "any", nil)
 	if !strings.Contains(fmt.Sprint(err), "api_key=") || strings.Contains(err.Error(), "hunter2") {

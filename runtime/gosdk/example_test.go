@@ -39,7 +39,7 @@ func ExampleCaller() {
 	}
 	defer session.Close()
 
-	shop := books.New(gosdk.Caller(session, gosdk.WithClient(client)))
+	shop := books.New(gosdk.Caller(session))
 	found, err := shop.Search(ctx, books.SearchParams{Query: "Austen"})
 	if err != nil {
 		log.Fatal(err)

@@ -58,7 +58,6 @@ func listTools(ctx context.Context, set *toolset.Set) (mcp.Result, error) {
 }
 
 func callTool(ctx context.Context, set *toolset.Set, req *mcp.CallToolRequest) *mcp.CallToolResult {
-	ctx = context.WithValue(ctx, progressIsOptional{}, true)
 	result := toolset.MCPResult(set.Call(ctx, req.Params.Name, req.Params.Arguments, forwarded(ctx, req)...))
 	return toolResultFor(result)
 }

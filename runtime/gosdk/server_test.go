@@ -72,19 +72,19 @@ func TestServerPassesCallsOn(t *testing.T) {
 	}
 }
 
-func TestServerCallsACallerThatCannotReportProgress(t *testing.T) {
-	upstream, _ := connect(t, serving(map[string]mcp.ToolHandler{"echo": echo}))
+func TestACallWaitsForTheSet(t *testing.T) {
+	upstream := connect(t, serving(map[string]mcp.ToolHandler{"echo": echo}))
 	set := toolset.New(t.Context(), toolset.Callers{"a": gosdk.Caller(upstream)})
 	defer set.Close()
-	session, withClient := connect(t, gosdk.Server(set))
+	session := connect(t, gosdk.Server(set))
 	// No listing comes first, so the call itself must wait for the set.
-	if _, err := gosdk.Caller(session, withClient).CallTool(t.Context(), "a__echo", nil, runtime.WithTimeout(time.Hour)); err != nil {
+	if _, err := gosdk.Caller(session).CallTool(t.Context(), "a__echo", nil, runtime.WithTimeout(time.Hour)); err != nil {
 		t.Error(err)
 	}
 }
 
 func TestServerSaysWhyItHasNoTools(t *testing.T) {
-	session, _ := connect(t, gosdk.Server(startSet(t, toolset.Servers{"broken": nil})))
+	session := connect(t, gosdk.Server(startSet(t, toolset.Servers{"broken": nil})))
 	if _, err := session.ListTools(t.Context(), nil); !strings.Contains(fmt.Sprint(err), `server "broken"`) {
 		t.Errorf("got %v", err)
 	}
@@ -100,9 +100,9 @@ func BenchmarkBridge(b *testing.B) {
 				return &mcp.CallToolResult{Content: []mcp.Content{&mcp.TextContent{Text: found}}, StructuredContent: json.RawMessage(found)}, nil
 			},
 		})
-		direct, _ := connect(b, server)
+		direct := connect(b, server)
 		set := startSet(b, toolset.Servers{"s": gosdk.Transport(server)})
-		bridged, _ := connect(b, gosdk.Server(set))
+		bridged := connect(b, gosdk.Server(set))
 		session, err := set.Session(b.Context(), "s")
 		if err != nil {
 			b.Fatal(err)
