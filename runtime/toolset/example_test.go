@@ -9,6 +9,7 @@ import (
 	"github.com/mcpgen/mcpgen/runtime"
 	"github.com/mcpgen/mcpgen/runtime/mcptest"
 	"github.com/mcpgen/mcpgen/runtime/toolset"
+	"github.com/mcpgen/mcpgen/runtime/validate"
 )
 
 func Example() {
@@ -45,4 +46,17 @@ func ExampleOpenAIResult() {
 	// Output:
 	// A long list
 	// [Cut here: 9 more bytes of text pass the limit of 11. Ask for less at a time.]
+}
+
+func ExampleSet_Wait() {
+	ctx := context.Background()
+	servers := toolset.Servers{
+		"shop":  runtime.URL("https://host/mcp"),
+		"notes": runtime.Stdio([]string{"./notes-server"}),
+	}
+	set := toolset.Start(ctx, servers, runtime.WithInterceptor(validate.Interceptor()))
+	defer set.Close()
+	if err := set.Wait(ctx); err != nil {
+		log.Println("Going on without:", err)
+	}
 }

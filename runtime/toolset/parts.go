@@ -69,15 +69,18 @@ type carrier struct {
 	mimeTypes []string
 	// The most bytes in an image and pixels along its side, or 0 for no limit.
 	imageBytes, imageSide int
+	// failsInText says that the provider refuses any media in a failed result.
+	failsInText bool
 }
 
 const pdf = "application/pdf"
 
 var (
 	anthropicMedia = carrier{
-		mimeTypes:  []string{"image/png", "image/jpeg", "image/webp", "image/gif", pdf},
-		imageBytes: (5 << 20) / 4 * 3, // 5 MiB as base64
-		imageSide:  8000,
+		mimeTypes:   []string{"image/png", "image/jpeg", "image/webp", "image/gif", pdf},
+		imageBytes:  (5 << 20) / 4 * 3, // 5 MiB as base64
+		imageSide:   8000,
+		failsInText: true,
 	}
 	responsesMedia = carrier{mimeTypes: anthropicMedia.mimeTypes}
 	geminiMedia    = carrier{mimeTypes: []string{"image/png", "image/jpeg", "image/webp", pdf}}
@@ -120,6 +123,9 @@ func newMessage(c carrier, result *runtime.ToolResult, err error, opts []ResultO
 		opt.applyToResult(&limits)
 	}
 	result = MCPResult(result, err)
+	if result.IsError && c.failsInText {
+		c = noMedia
+	}
 	m := &message{carrier: c, left: limits, failed: result.IsError}
 	for _, block := range result.Content {
 		m.addBlock(block)

@@ -45,6 +45,16 @@ func outline(answer toolset.AnthropicToolResult) []string {
 	return blocks
 }
 
+func TestAnthropicGetsAFailureAsTextAlone(t *testing.T) {
+	failed := runtime.ErrorResult("no such button")
+	failed.Content = append(failed.Content, runtime.ImageContent(picture(t, 1), "image/png"))
+	answer := toolset.AnthropicResult("1", nil, &runtime.ToolError{Tool: "click", Result: failed})
+	got := outline(answer)
+	if !answer.IsError || len(got) != 2 || !strings.HasPrefix(got[1], "[Left out: image/png") {
+		t.Errorf("got %q, marked as an error: %v", got, answer.IsError)
+	}
+}
+
 func TestEachProviderGetsEveryPartInOrder(t *testing.T) {
 	dot, paper := picture(t, 1), []byte("%PDF-1.7\n\x00\xff")
 	result := &runtime.ToolResult{Content: []runtime.Content{
