@@ -127,6 +127,21 @@ func TestErrorsAreTyped(t *testing.T) {
 	}
 }
 
+func TestNoBlocksAreNoRows(t *testing.T) {
+	none := func(context.Context, *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
+		return &mcp.CallToolResult{Content: []mcp.Content{}}, nil
+	}
+	caller := gosdk.Caller(connect(t, serving(map[string]mcp.ToolHandler{"list": none})))
+	result, err := caller.CallTool(t.Context(), "list", nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	var rows []int
+	if err := result.Decode(&rows); err != nil || rows == nil || len(rows) != 0 {
+		t.Errorf("got %#v, %v", rows, err)
+	}
+}
+
 func TestAGatewaysFailureLeavesTheOutcomeUnknown(t *testing.T) {
 	var broken atomic.Bool
 	server := &mcptest.Server{Middleware: func(next http.Handler) http.Handler {

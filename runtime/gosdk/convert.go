@@ -15,7 +15,8 @@ import (
 // toolResultFrom converts the SDK's result. Blocks go by way of JSON, except for plain text: that
 // is most of what tools send, and a pass through JSON would cost half as much again as the call.
 func toolResultFrom(reply *mcp.CallToolResult) (*runtime.ToolResult, error) {
-	result := &runtime.ToolResult{IsError: reply.IsError}
+	// No blocks are a list of no rows. The SDK does not tell that from a result that has no content.
+	result := &runtime.ToolResult{Content: make([]runtime.Content, 0, len(reply.Content)), IsError: reply.IsError}
 	var structuredErr, metaErr error
 	if reply.StructuredContent != nil {
 		result.Structured, structuredErr = json.Marshal(reply.StructuredContent)
