@@ -18,6 +18,7 @@ var sentinels = map[string]error{
 	"context.DeadlineExceeded": context.DeadlineExceeded,
 	"ErrCannotList":            runtime.ErrCannotList,
 	"ErrClosed":                runtime.ErrClosed,
+	"ErrIncompleteListing":     runtime.ErrIncompleteListing,
 	"ErrOutcomeUnknown":        runtime.ErrOutcomeUnknown,
 	"ErrSessionExpired":        runtime.ErrSessionExpired,
 	"ErrTaskCancelled":         runtime.ErrTaskCancelled,
