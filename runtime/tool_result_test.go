@@ -83,3 +83,13 @@ func TestDecodeFillsAGoArrayExactly(t *testing.T) {
 		}
 	}
 }
+
+func ExampleToolResult_Decode_withoutASummary() {
+	res := runtime.TextResult("Found 2 rows")
+	res.Content = append(res.Content, runtime.TextContent(`{"id": 1}`), runtime.TextContent(`{"id": 2}`))
+
+	var rows []struct{ ID int64 }
+	err := runtime.ToolResult{Content: res.Content[1:]}.Decode(&rows)
+	fmt.Println(rows, err)
+	// Output: [{1} {2}] <nil>
+}

@@ -135,7 +135,14 @@ func (rd *reader) checkMembers(value []byte) error {
 // though the record cannot be. The user of Decode may ask for optional members only.
 func (rd *reader) isUnrelated(value []byte, shape *shape) bool {
 	mayStayEmpty := rd.origin == Chosen && (!shape.needsMembers || isEmptyValue(value))
-	return !mayStayEmpty && shape.isForeign(value)
+	return !mayStayEmpty && rd.leavesEmpty(value, shape)
+}
+
+func (rd *reader) leavesEmpty(value []byte, shape *shape) bool {
+	if !shape.isForeign(value) {
+		return false
+	}
+	return rd.origin != Chosen || !shape.fillsItself(value)
 }
 
 // itemShape returns the shape of a list's items. What is known of earlier samples fits either.
@@ -196,7 +203,7 @@ func (rd *reader) checkRow(row []byte) error {
 	}
 	// Among several rows, a declared or chosen type whose members are all optional may fit a sparse one.
 	mayBeSparse := rd.origin != Learned && rd.rows > 1 && !rd.shape.item().needsMembers
-	if !mayBeSparse && rd.shape.item().isForeign(row) {
+	if !mayBeSparse && rd.leavesEmpty(row, rd.shape.item()) {
 		return foreignError(row)
 	}
 	return nil

@@ -64,6 +64,16 @@ type generated row
 
 func (*generated) UnmarshalJSON([]byte) error { return nil }
 
+// renamed reads a member that its tags do not name.
+type renamed row
+
+func (r *renamed) UnmarshalJSON(data []byte) error {
+	var old struct{ Key int }
+	err := json.Unmarshal(data, &old)
+	r.ID = old.Key
+	return err
+}
+
 const one, two = `{"id":1}`, `{"id":2}`
 
 var rows = []row{{1}, {2}}
@@ -255,18 +265,20 @@ func TestAChosenTypeIsNotLeftEmptyInSilence(t *testing.T) {
 		into  any
 		fails bool
 	}{
-		"an envelope":            {texts(`{"data":` + one + `,"n":1}`), new(row), true},
-		"other items":            {texts(`[{"key":1},{"key":2}]`), new([]row), true},
-		"a note among rows":      {texts(one, `{"nextCursor":"x"}`), new([]row), true},
-		"an error for a string":  {texts(`{"error":"gone"}`), new(string), true},
-		"an error for maps":      {texts(`{"error":"gone","code":4}`), new([]map[string]any), true},
-		"a message for maps":     {texts(`{"result":"No such table"}`), new([]map[string]any), true},
-		"null for a number":      {texts(`null`), new(int), true},
-		"an error for one map":   {texts(`{"error":"gone"}`), new(map[string]any), false},
-		"optional members":       {texts(one), new(struct{ Cursor *string }), false},
-		"a sparse item":          {texts(`[{"key":1},` + one + `]`), new([]row), false},
-		"a row with an error":    {texts(`{"id":1,"error":"x"}`), new([]row), false},
-		"members in either case": {texts(`{"ID":1}`), new(row), false},
+		"an envelope":               {texts(`{"data":` + one + `,"n":1}`), new(row), true},
+		"other items":               {texts(`[{"key":1},{"key":2}]`), new([]row), true},
+		"a note among rows":         {texts(one, `{"nextCursor":"x"}`), new([]row), true},
+		"an error for a string":     {texts(`{"error":"gone"}`), new(string), true},
+		"an error for maps":         {texts(`{"error":"gone","code":4}`), new([]map[string]any), true},
+		"a message for maps":        {texts(`{"result":"No such table"}`), new([]map[string]any), true},
+		"null for a number":         {texts(`null`), new(int), true},
+		"an error for one map":      {texts(`{"error":"gone"}`), new(map[string]any), false},
+		"a type with its own rules": {texts(`{"key":1}`, `{"key":2}`), new([]renamed), false},
+		"nothing by those rules":    {texts(`{"other":1}`), new(renamed), true},
+		"optional members":          {texts(one), new(struct{ Cursor *string }), false},
+		"a sparse item":             {texts(`[{"key":1},` + one + `]`), new([]row), false},
+		"a row with an error":       {texts(`{"id":1,"error":"x"}`), new([]row), false},
+		"members in either case":    {texts(`{"ID":1}`), new(row), false},
 	} {
 		if err := c.reply.Read(target{c.into, reply.Chosen}); (err != nil) != c.fails {
 			t.Errorf("%s: got %v, and the value %v", name, err, reflect.ValueOf(c.into).Elem())
@@ -293,7 +305,7 @@ func TestSample(t *testing.T) {
 		}
 	}
 	for kind, replies := range map[reply.Kind][]reply.Reply{
-		reply.Empty:      {texts(), content(image)},
+		reply.Empty:      {texts(), content(image), texts("null"), structured(`{"result":null}`)},
 		reply.Prose:      {texts("42"), texts(`"hi"`), structured(`{"result":"hi"}`), structured(`{"out":"hi"}`)},
 		reply.Failure:    {texts(`{"error":"x"}`), texts(`[{"error":"x"}]`), texts(`{"ok":false}`), texts(`{"status":"error"}`), texts(`{"detail":"x","n":1}`)},
 		reply.Unreadable: {texts(`{"id":NaN}`), texts(one, "lost", two)},

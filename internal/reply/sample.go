@@ -44,6 +44,9 @@ func (sampleTarget) Origin() Origin     { return Learned }
 func (sampleTarget) Fit([]byte) Fit     { return Whole }
 
 func (t sampleTarget) Store(data []byte) error {
+	if isNull(data) {
+		return &Error{Kind: Empty, Reason: "it holds only null"}
+	}
 	if !isComposite(data) {
 		return &Error{Kind: Prose, Reason: "it holds no JSON object or array, so there is no shape to learn", words: data}
 	}

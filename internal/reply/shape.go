@@ -25,6 +25,8 @@ type shape struct {
 	// isUnion says that a record stands for several forms, of which others may be lists.
 	isUnion  bool
 	itemType reflect.Type
+	// unmarshaler is the type of a record that decodes itself, or nil.
+	unmarshaler reflect.Type
 }
 
 type kind int
@@ -89,6 +91,7 @@ func describe(t reflect.Type) *shape {
 	}
 	s := &shape{kind: record, names: map[string]bool{}}
 	if decodesItself {
+		s.unmarshaler = t
 		s.spellings = map[string]bool{}
 	}
 	s.addFields(t, decodesItself)
@@ -183,6 +186,16 @@ func (s *shape) placeFor(name string) place {
 		return anyKey
 	}
 	return noPlace
+}
+
+// fillsItself reports whether a record's own UnmarshalJSON finds something in value, whatever its tags say.
+func (s *shape) fillsItself(value []byte) bool {
+	if s.unmarshaler == nil {
+		return false
+	}
+	trial := reflect.New(s.unmarshaler)
+	err := json.Unmarshal(value, trial.Interface())
+	return err == nil && !trial.Elem().IsZero()
 }
 
 // isForeign reports whether value is an object that has none of a record's members.

@@ -179,7 +179,7 @@ func (rd *reader) withoutJSON(lone member, place place, cause error) (*finding, 
 func (rd *reader) prefersInner(object []byte, lone member, place place, inner *finding) bool {
 	isString := lone.value[0] == '"'
 	if rd.sampling {
-		return isString || isComposite(lone.value)
+		return isString || isComposite(lone.value) || isNull(lone.value)
 	}
 	if inner.prose != nil && lone.name != resultMember && rd.origin != Learned {
 		return false // a document that happens to have JSON in it
