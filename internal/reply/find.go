@@ -138,7 +138,7 @@ func (s *blockSearch) addText(index int, text []byte) error {
 		s.stray = cmp.Or(s.stray, found.stray)
 		return nil
 	}
-	if !hasKind(err, Prose) {
+	if !isProse(err) {
 		return err
 	}
 	s.prose = append(s.prose, text)

@@ -272,8 +272,8 @@ func isComposite(value []byte) bool { return len(value) > 0 && (value[0] == '{' 
 
 func isNull(value []byte) bool { return string(value) == "null" }
 
-// hasKind reports whether err is an [*Error] of that kind.
-func hasKind(err error, kind Kind) bool {
+// isProse reports whether err says that a text has no JSON.
+func isProse(err error) bool {
 	failure, ok := errors.AsType[*Error](err)
-	return ok && failure.Kind == kind
+	return ok && failure.Kind == Prose
 }

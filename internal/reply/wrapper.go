@@ -79,7 +79,7 @@ func (rd *reader) openString(quoted []byte) (*finding, error) {
 		return nil, nil
 	}
 	inner, err := findInString(quoted)
-	isSentence := hasKind(err, Prose) || inner.isInSentence()
+	isSentence := isProse(err) || inner.isInSentence()
 	if isSentence && rd.takesString() {
 		return nil, nil
 	}
@@ -161,11 +161,11 @@ func (rd *reader) withoutJSON(lone member, place place, cause error) (*finding, 
 	switch {
 	case isWrapper && (rd.sampling || wouldBeRow):
 		return nil, cause
-	case rd.sampling && !hasKind(cause, Prose):
+	case rd.sampling && !isProse(cause):
 		return nil, cause
 	case place != noPlace:
 		return nil, nil
-	case !hasKind(cause, Prose):
+	case !isProse(cause):
 		return nil, cause
 	case isWrapper && rd.takesString():
 		return &finding{values: [][]byte{lone.value}}, nil // such as a time

@@ -129,7 +129,7 @@ func TestErrorsAreTyped(t *testing.T) {
 
 func TestNoBlocksAreNoRows(t *testing.T) {
 	none := func(context.Context, *mcp.CallToolRequest) (*mcp.CallToolResult, error) {
-		return &mcp.CallToolResult{Content: []mcp.Content{}}, nil
+		return &mcp.CallToolResult{Content: []mcp.Content{}, StructuredContent: json.RawMessage("null")}, nil
 	}
 	caller := gosdk.Caller(connect(t, serving(map[string]mcp.ToolHandler{"list": none})))
 	result, err := caller.CallTool(t.Context(), "list", nil)

@@ -21,6 +21,9 @@ func toolResultFrom(reply *mcp.CallToolResult) (*runtime.ToolResult, error) {
 	if reply.StructuredContent != nil {
 		result.Structured, structuredErr = json.Marshal(reply.StructuredContent)
 	}
+	if string(result.Structured) == "null" {
+		result.Structured = nil // as a session reads it
+	}
 	if len(reply.Meta) > 0 {
 		result.Meta, metaErr = json.Marshal(reply.Meta)
 	}
