@@ -34,3 +34,10 @@ func TestCompare(t *testing.T) {
 		}
 	}
 }
+
+func TestALoneRowThatIsAMapIsNoChange(t *testing.T) {
+	o := teachOne(t, NewOutputs(), `[{"2024-01":1},{"2024-02":2}]`)
+	if changes := o.Compare("get", read(t, o, "get", "", `{"2024-03":3}`)); changes != nil {
+		t.Errorf("got %v", changes)
+	}
+}

@@ -121,14 +121,14 @@ func (j *keyJudge) dataKeys(r *record, t table) map[string]bool {
 // repository called "website" take that member away from every user.
 //
 // A word of the server's own tools is taken for a member if all its neighbours look like members
-// too. In a wide record with values of many kinds, so is any key that names no person and is no id.
+// too. In a wide record with values of several kinds and few such keys, so is any that names no
+// person and is no id.
 func (j *keyJudge) chanceKeys(t table, kinds int) map[string]bool {
-	const manyKinds = 3
-	isRecord := len(t.members) >= wide && kinds >= manyKinds
-	allLookLikeMembers := len(t.members) > 1
-	for key := range t.members {
-		allLookLikeMembers = allLookLikeMembers && j.looksLikeMember(key) && !hasDataForm(key)
-	}
+	all := keyGroup{keys: sortedKeys(t.members)}
+	matches := all.count(func(key string) bool { return j.standsIn(j.serverValues, key, t) })
+	isRecord := len(all.keys) >= wide && kinds > 1 && 4*matches <= len(all.keys)
+	isStrange := func(key string) bool { return hasDataForm(key) || !j.looksLikeMember(key) }
+	allLookLikeMembers := len(all.keys) > 1 && !slices.ContainsFunc(all.keys, isStrange)
 	chance := map[string]bool{}
 	if !isRecord && !allLookLikeMembers {
 		return chance

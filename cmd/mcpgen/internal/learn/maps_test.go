@@ -51,6 +51,7 @@ func TestKeysThatTheirSettingShowsToBeData(t *testing.T) {
 		`{"assignee":"@octocat","votes":{"octocat":1,"hubot":2}}`,
 		`{"owner":"octocat","a":1,"b":2,"c":true,"d":[],"e":"","f":{},"octocat":3}`,
 		`{"hosts":{"octocat":{"cpu":1,"up":2},"hubot":{"cpu":1,"up":2}},"latency":{"octocat":1,"hubot":2}}`,
+		`{"repo":["octocat","hubot","mona","lisa"],"ok":true,"a":"","octocat":1,"hubot":1,"mona":1,"lisa":1,"b":1}`,
 		`{"participants":{"octocat":1,"hubot":2}}`,
 		`{"contributors":{"octocat":1,"hubot":2}}`,
 		`{"languages":{"Octocat":1,"Hubot":2}}`,

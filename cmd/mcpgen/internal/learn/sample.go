@@ -96,12 +96,14 @@ func (s Sample) IsEmpty() bool {
 func repliesOf(tool string, samples []Sample, root *node) []any {
 	// rowMembers holds the members of the items of lists.
 	rowMembers := map[string]bool{}
+	sendsRows := false
 	if root = root.resolved(); root != nil && root.record == nil && root.innermost() != nil {
-		for name := range root.innermost().members {
+		row := root.innermost()
+		for name := range row.members {
 			rowMembers[name] = true
 		}
+		sendsRows = len(row.members) == 0 && row.extra != nil // any object may be a row that is a map
 	}
-	sendsRows := false
 	for _, sample := range samples {
 		sentNoRows := sample.Reply == nil && rootUse(tool).listing
 		sendsRows = sendsRows || sample.isRows || sentNoRows
