@@ -232,11 +232,11 @@ func (c *checkCommand) compare(
 		if c.several {
 			set = valuesFor(saved, set)
 		}
-		inReplies, err := checkLearned(ctx, src.con, src, folder, set)
+		report.inReplies, err = checkLearned(ctx, src.con, src, folder, set)
 		if err != nil {
 			return err
 		}
-		changes = append(changes, inReplies...)
+		changes = append(changes, report.inReplies...)
 		slices.SortStableFunc(changes, func(a, b introspect.Change) int { return cmp.Compare(b.Class, a.Class) })
 	}
 	report.addChanges(changes, folder.Config.Accept)

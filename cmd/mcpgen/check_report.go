@@ -28,6 +28,8 @@ type checkReport struct {
 	NotCompared int `json:"learnedNotCompared,omitempty"`
 
 	diffs map[string]project.Diff
+	// inReplies holds the changes that were found in learned outputs.
+	inReplies []introspect.Change
 }
 
 func newCheckReport(dir string) *checkReport {
@@ -84,13 +86,23 @@ func (r *checkReport) print(con *console) {
 	case len(r.Stale) > 0:
 		con.printf("%s", r.staleMessage())
 	case len(r.Changes) > 0:
-		con.printf("To take the changes in, generate from the server again.")
+		r.printRemedies(con)
 	case len(r.Accepted) > 0:
 		con.printf("No drift but what %s accepts.", project.ConfigFile)
 	case r.Compared:
 		con.printf("No drift: the server, %s and the code agree.", project.CatalogFile)
 	default:
 		con.printf("The code is what %s generates.", project.CatalogFile)
+	}
+}
+
+func (r *checkReport) printRemedies(con *console) {
+	isInReplies := func(change introspect.Change) bool { return slices.Contains(r.inReplies, change) }
+	if slices.ContainsFunc(r.Changes, func(change introspect.Change) bool { return !isInReplies(change) }) {
+		con.printf("To take the changes in, generate from the server again.")
+	}
+	if slices.ContainsFunc(r.Changes, isInReplies) {
+		con.printf(`To take in a change to a learned output, run "mcpgen learn" again.`)
 	}
 }
 

@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"maps"
 	"math"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -56,6 +57,14 @@ func limitsKey(nodes []*schema.Node) string {
 func (c *comparison) compareLimits(at *path, a, b *schema.Form, slotA, slotB []*schema.Node) {
 	nodesA, nodesB := slices.Concat(slotA, a.Nodes), slices.Concat(slotB, b.Nodes)
 	c.stepsLeft -= len(nodesA) + len(nodesB)
+	if old, gained := gainedBranches(a, b); gained != nil {
+		// The new branches' limits bind no value that was allowed before.
+		isGained := func(n *schema.Node) bool { return slices.Contains(gained, n) }
+		nodesB = slices.DeleteFunc(nodesB, isGained)
+		if !slices.ContainsFunc(old, isUnlimited) {
+			c.report(at, wider|unchecked, "variant added: %s", typeName(b))
+		}
+	}
 	for _, limit := range bounds[jsonType(a)] {
 		x, before := limit.tightest(nodesA)
 		y, after := limit.tightest(nodesB)
@@ -80,6 +89,44 @@ func (c *comparison) compareLimits(at *path, a, b *schema.Form, slotA, slotB []*
 	if lostBranch && limitsKey(b.Nodes) != "" {
 		c.report(at, narrower, "variant removed: %s", typeName(a))
 	}
+}
+
+var branchPointer = regexp.MustCompile(`/(anyOf|oneOf)/\d+$`)
+
+// gainedBranches compares the branches of a union that share one scalar form, and so pool their limits,
+// as in anyOf: [{"type": "integer", "minimum": 1}, {"type": "integer", "maximum": -1}]. If b keeps every
+// branch of a, it returns those and the ones that b adds.
+func gainedBranches(a, b *schema.Form) (old, gained []*schema.Node) {
+	if !isScalar(a) || a.Enum != nil || b.Enum != nil {
+		return nil, nil
+	}
+	isKept := map[string]bool{}
+	for _, n := range a.Nodes {
+		if n.Keywords["type"] != nil {
+			old = append(old, n)
+			isKept[schema.Literal(essence(n))] = false
+		}
+	}
+	for _, n := range b.Nodes {
+		if n.Keywords["type"] == nil || !branchPointer.MatchString(n.Pointer) {
+			continue
+		}
+		text := schema.Literal(essence(n))
+		if _, existed := isKept[text]; existed {
+			isKept[text] = true
+		} else {
+			gained = append(gained, n)
+		}
+	}
+	if len(old) == 0 || slices.Contains(slices.Collect(maps.Values(isKept)), false) {
+		return nil, nil
+	}
+	return old, gained
+}
+
+func isUnlimited(n *schema.Node) bool {
+	keywords, _ := essence(n).(map[string]any)
+	return len(keywords) == 1 // its type
 }
 
 // reportLimit reports a limit that came, went, or was replaced with the given effect.
