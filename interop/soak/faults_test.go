@@ -132,7 +132,7 @@ func controlled(server *mcptest.Server) func(http.Handler) http.Handler {
 type proxy struct {
 	listener net.Listener
 	target   string
-	down     atomic.Bool
+	ctx      context.Context
 	// paths holds each open *path.
 	paths sync.Map
 }
@@ -143,27 +143,32 @@ type path struct {
 }
 
 func startProxy(t *testing.T, target string) *proxy {
-	listener, err := net.Listen("tcp", "127.0.0.1:0")
-	referee.Check(t, err)
-	p := &proxy{listener: listener, target: target}
+	p := &proxy{ctx: t.Context(), target: target}
+	referee.Check(t, p.listen("127.0.0.1:0"))
+	t.Cleanup(func() { _ = p.listener.Close() })
+	return p
+}
+
+func (p *proxy) listen(addr string) error {
+	listener, err := net.Listen("tcp", addr)
+	if err != nil {
+		return err
+	}
+	p.listener = listener
 	go func() {
 		for {
 			client, err := listener.Accept()
 			if err != nil {
 				return
 			}
-			go p.serve(t.Context(), client)
+			go p.serve(client)
 		}
 	}()
-	t.Cleanup(func() { _ = listener.Close() })
-	return p
+	return nil
 }
 
-func (p *proxy) serve(ctx context.Context, client net.Conn) {
+func (p *proxy) serve(client net.Conn) {
 	defer client.Close()
-	if p.down.Load() {
-		return
-	}
 	server, err := net.Dial("tcp", p.target)
 	if err != nil {
 		return
@@ -172,7 +177,7 @@ func (p *proxy) serve(ctx context.Context, client net.Conn) {
 	current := &path{client: client, server: server}
 	p.paths.Store(current, nil)
 	defer p.paths.Delete(current)
-	defer context.AfterFunc(ctx, func() { _ = client.Close() })()
+	defer context.AfterFunc(p.ctx, func() { _ = client.Close() })()
 
 	go func() {
 		_, _ = io.Copy(client, server)
@@ -195,12 +200,12 @@ func (p *proxy) halfOpen() error {
 	return nil
 }
 
+// outage cuts every connection, and refuses new ones for a while.
 func (p *proxy) outage() error {
-	p.down.Store(true)
-	defer p.down.Store(false)
+	_ = p.listener.Close()
 	for key := range p.paths.Range {
 		_ = key.(*path).client.Close()
 	}
 	time.Sleep(outageLength)
-	return nil
+	return p.listen(p.listener.Addr().String())
 }
