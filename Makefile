@@ -5,9 +5,12 @@ GOLANGCI_LINT := $(CURDIR)/bin/golangci-lint-$(GOLANGCI_LINT_VERSION)/golangci-l
 RACE := $(if $(filter 1,$(shell go env CGO_ENABLED)),-race)
 
 # No test may read the logins of whoever runs it.
-test interop soak: export MCPGEN_TOKEN_FILE = $(CURDIR)/bin/test-tokens.json
+test test-newest interop soak: export MCPGEN_TOKEN_FILE = $(CURDIR)/bin/test-tokens.json
 
-.PHONY: demo test lint golden interop soak bench dist
+# The module needs only the Go of go.mod. It is tested and measured on this one too.
+NEWEST_GO := go1.27.3
+
+.PHONY: demo test test-newest lint golden interop soak bench dist
 
 demo:
 	go generate ./examples/browse
@@ -16,6 +19,10 @@ demo:
 test:
 	$(if $(RACE),,@echo "No C compiler was found: testing without the race detector.")
 	go test $(RACE) ./...
+
+# Without the race detector, so that the memory tests which it would distort run too.
+test-newest:
+	GOTOOLCHAIN=$(NEWEST_GO) go test ./...
 
 lint: $(GOLANGCI_LINT)
 	go vet ./...
@@ -40,7 +47,7 @@ soak:
 	cd interop && go test -count=1 -timeout 60m -v ./soak -soak
 
 bench:
-	cd interop && go run ./bench $(ARGS)
+	cd interop && GOTOOLCHAIN=$(NEWEST_GO) go run ./bench $(ARGS)
 
 dist:
 	go run ./internal/dist

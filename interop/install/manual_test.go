@@ -27,6 +27,18 @@ func TestReadmeSteps(t *testing.T) {
 	}
 }
 
+func TestReadmeFirstScreen(t *testing.T) {
+	readme, err := os.ReadFile(filepath.Join(referee.Root(t), "README.md"))
+	referee.Check(t, err)
+	shown := regexp.MustCompile(`(?m)^\$ (mcpgen .*)\n(.*)$`).FindStringSubmatch(string(readme))
+	if shown == nil {
+		t.Fatal("the README shows no command")
+	}
+	u := newUser(t)
+	u.run(`go build -C "$CHECKOUT" -o "$PWD/" ./cmd/mcpgen ./examples/issueserver`)
+	u.expect("./"+shown[1], shown[2])
+}
+
 func TestTutorial(t *testing.T) {
 	tutorial, err := os.ReadFile(filepath.Join(referee.Root(t), "docs", "tutorial.md"))
 	referee.Check(t, err)
