@@ -25,6 +25,9 @@ type Set struct {
 	mu       sync.Mutex
 	fixed    []Secret
 	rotating []Secret
+	// unsearched holds the searches whose finds are not yet in fixed. Searching a child's whole
+	// environment would slow every start, and most sessions never mask anything.
+	unsearched []func() []Secret
 	// replacers holds those made since the last change, by the lowest level that they mask.
 	replacers [Evident + 1]*strings.Replacer
 }
@@ -34,6 +37,22 @@ func (s *Set) add(secrets ...Secret) {
 	defer s.mu.Unlock()
 	s.fixed = append(s.fixed, secrets...)
 	clear(s.replacers[:])
+}
+
+func (s *Set) addLater(search func() []Secret) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.unsearched = append(s.unsearched, search)
+	clear(s.replacers[:])
+}
+
+// given returns the secrets that do not rotate. The caller holds mu.
+func (s *Set) given() []Secret {
+	for _, search := range s.unsearched {
+		s.fixed = append(s.fixed, search()...)
+	}
+	s.unsearched = nil
+	return s.fixed
 }
 
 // Add remembers values that are known to be secret. Of "Bearer abc" or "id=abc", the part "abc" counts too.
@@ -59,7 +78,9 @@ func (s *Set) AddRotating(value string) {
 }
 
 // AddValue remembers what is secret in a variable, a flag or the like.
-func (s *Set) AddValue(name, value string) { s.add(InValue(name, value)...) }
+func (s *Set) AddValue(name, value string) {
+	s.addLater(func() []Secret { return InValue(name, value) })
+}
 
 // AddGiven is like [Set.AddValue] for a header or a variable that the user set for this server.
 // Whatever its name, messages do not show it.
@@ -69,7 +90,10 @@ func (s *Set) AddGiven(name, value string) {
 }
 
 // AddCommand remembers what is secret in a command's words.
-func (s *Set) AddCommand(words []string) { s.add(slices.Concat(InCommand(words)...)...) }
+func (s *Set) AddCommand(words []string) {
+	words = slices.Clone(words)
+	s.addLater(func() []Secret { return slices.Concat(InCommand(words)...) })
+}
 
 // AddURL remembers what is secret in raw, if it is a URL, and the header that its user part becomes.
 func (s *Set) AddURL(raw string) {
@@ -77,7 +101,7 @@ func (s *Set) AddURL(raw string) {
 	if !schemePart.MatchString(raw) {
 		return
 	}
-	s.add(InURL(raw)...)
+	s.addLater(func() []Secret { return InURL(raw) })
 	if u, err := url.Parse(raw); err == nil && u.User != nil {
 		password, _ := u.User.Password()
 		s.Add(base64.StdEncoding.EncodeToString([]byte(u.User.Username() + ":" + password)))
@@ -96,7 +120,7 @@ func (s *Set) Credentials(text string) string { return s.replacer(Likely).Replac
 func (s *Set) IsPassword(text string) bool {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	return slices.ContainsFunc(s.fixed, func(secret Secret) bool {
+	return slices.ContainsFunc(s.given(), func(secret Secret) bool {
 		return secret.Value == text && secret.isPassword()
 	})
 }
@@ -128,7 +152,7 @@ func (s *Set) replacer(lowest Level) *strings.Replacer {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if s.replacers[lowest] == nil {
-		s.replacers[lowest] = newReplacer(slices.Concat(s.fixed, s.rotating), lowest)
+		s.replacers[lowest] = newReplacer(slices.Concat(s.given(), s.rotating), lowest)
 	}
 	return s.replacers[lowest]
 }

@@ -3,18 +3,16 @@
 package stdio
 
 import (
-	"fmt"
 	"os"
 	"os/exec"
 	"syscall"
 )
 
-// guardScript reads the child's id, and waits for its input to end, which means that this process has died.
-// It then ends its own process group as Close would, and the child's if the child has made itself one.
-const guardScript = `trap '' HUP TERM; read child || exit; read _; sleep 1
-kill -s TERM -- 0 "-$child"; sleep 2; kill -s KILL -- "-$child" 0`
+// guardScript waits for its input to end, which means that this process has died. It then ends its
+// process group as Close would.
+const guardScript = `trap '' HUP TERM; read _; sleep 1; kill -s TERM 0; sleep 2; kill -s KILL 0`
 
-// A guard is an idle shell that leads the child's process group.
+// A guard is an idle shell in the child's process group.
 //
 // A group of its own lets us end all that the child starts, but has two costs, which the guard pays.
 // The terminal's Ctrl-C no longer reaches the child, so a busy one would outlive us. And when any member
@@ -26,8 +24,8 @@ type guard struct {
 	ended    chan struct{}
 }
 
-// startGuard calls prompted if the group is stopped for using the terminal.
-func startGuard(prompted func()) (*guard, error) {
+// startGuard joins a process group, and calls prompted if that is stopped for using the terminal.
+func startGuard(group int, prompted func()) (*guard, error) {
 	input, lifeline, err := os.Pipe()
 	if err != nil {
 		return nil, err
@@ -37,7 +35,7 @@ func startGuard(prompted func()) (*guard, error) {
 	cmd.Stdin = input
 	cmd.Dir = "/"
 	cmd.Env = []string{"PATH=/usr/bin:/bin:" + os.Getenv("PATH")}
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true, Pgid: group}
 	if err := cmd.Start(); err != nil {
 		_ = lifeline.Close()
 		return nil, err
@@ -45,6 +43,8 @@ func startGuard(prompted func()) (*guard, error) {
 	g := &guard{pid: cmd.Process.Pid, lifeline: lifeline, ended: make(chan struct{})}
 	_ = cmd.Process.Release() // os/exec cannot wait for a stop
 	go g.wait(prompted)
+	// A child that was stopped before the guard joined tries the terminal again, and now stops the guard too.
+	_ = syscall.Kill(-group, syscall.SIGCONT)
 	return g, nil
 }
 
@@ -63,9 +63,7 @@ func (g *guard) wait(prompted func()) {
 	}
 }
 
-func (g *guard) watch(child int) { _, _ = fmt.Fprintln(g.lifeline, child) }
-
-// release waits for a guard that has been killed with its group, or was never given a child.
+// release waits for a guard that has been killed with its group.
 func (g *guard) release() {
 	_ = g.lifeline.Close()
 	await(settleTime, g.ended)

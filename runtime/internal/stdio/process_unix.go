@@ -9,7 +9,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -29,34 +28,21 @@ type processTree struct {
 
 // startTree starts cmd in a new process group, and calls prompted if that tries to use the terminal.
 func startTree(cmd *exec.Cmd, prompted func()) (*processTree, error) {
-	guard, err := startGuard(prompted)
+	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
+	if err := cmd.Start(); err != nil {
+		return nil, err
+	}
+	// The guard comes second, so that the child boots meanwhile.
+	guard, err := startGuard(cmd.Process.Pid, prompted)
+	tree := &processTree{child: cmd.Process.Pid, guard: guard}
 	// Only a container or a sandbox has no shell, and there the child ends with it.
 	noShell := errors.Is(err, fs.ErrNotExist) || errors.Is(err, fs.ErrPermission)
 	if err != nil && !noShell {
+		tree.kill()
+		_ = cmd.Wait()
 		return nil, err
-	}
-	tree := &processTree{guard: guard}
-	cmd.SysProcAttr = &syscall.SysProcAttr{Setpgid: true}
-	if guard != nil {
-		cmd.SysProcAttr.Pgid = guard.pid
-	}
-	if err := cmd.Start(); err != nil {
-		tree.release()
-		return nil, err
-	}
-	tree.child = cmd.Process.Pid
-	if guard != nil {
-		guard.watch(tree.child)
 	}
 	return tree, nil
-}
-
-// groups returns the guard's process group, and the one that the child leads if it has made one, as timeout(1) does.
-func (t *processTree) groups() []int {
-	if t.guard == nil {
-		return []int{t.child}
-	}
-	return []int{t.child, t.guard.pid}
 }
 
 // findEscaped notes the descendants in groups of their own, such as a browser, while their
@@ -69,7 +55,7 @@ func (t *processTree) findEscaped() {
 	}
 	for _, pid := range descendants(t.child) {
 		group, err := syscall.Getpgid(pid)
-		if err == nil && !slices.Contains(t.groups(), group) {
+		if err == nil && group != t.child {
 			process, _ := os.FindProcess(pid) // always succeeds on Unix
 			t.escaped = append(t.escaped, process)
 		}
@@ -102,9 +88,7 @@ func (t *processTree) signal(signal syscall.Signal) {
 		return
 	}
 	t.killed = signal == syscall.SIGKILL
-	for _, group := range t.groups() {
-		_ = syscall.Kill(-group, signal)
-	}
+	_ = syscall.Kill(-t.child, signal)
 	for _, process := range t.escaped {
 		_ = process.Signal(signal)
 	}
