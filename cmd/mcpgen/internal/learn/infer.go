@@ -10,7 +10,6 @@ import (
 	"math"
 	"slices"
 	"strconv"
-	"strings"
 	"time"
 
 	"github.com/mcpgen/mcpgen/cmd/mcpgen/internal/learn/words"
@@ -143,8 +142,8 @@ func (in *inference) widenRecord(r *record, objects []object, at place) {
 	for _, key := range sortedKeys(members) {
 		if data[key] {
 			entries = append(entries, members[key]...)
-			if !in.drafting && len(data) <= maxMembers {
-				in.keys.serverValues[strings.ToLower(key)] = true // another map may have the same keys
+			if !in.drafting {
+				in.keys.mapKeys[key] = true
 			}
 			continue
 		}

@@ -31,13 +31,16 @@ type keyJudge struct {
 	// These hold strings in lower case, from all calls.
 	private      words.Set // people's names, and ids
 	identities   words.Set // those, and the names of repositories and the like
-	serverValues words.Set // any string, the mailbox of an address, the keys of the maps so far
+	serverValues words.Set // any string, and the mailbox of each address
 
 	toolStrings // of the tool in hand
 }
 
-// toolStrings holds the strings of one tool's calls, in lower case.
-type toolStrings struct{ arguments, toolValues words.Set }
+// toolStrings holds the strings of one tool's calls.
+type toolStrings struct {
+	arguments, toolValues words.Set       // in lower case
+	mapKeys               map[string]bool // those found to be data so far
+}
 
 // schemaKey leaves descriptions out, as they hold sample values.
 var schemaKey = regexp.MustCompile(`[{,]\s*"([\w-]+)"\s*:`)
@@ -75,7 +78,7 @@ var (
 
 // note takes in the strings of some calls, and returns them.
 func (j *keyJudge) note(samples []Sample) toolStrings {
-	found := toolStrings{arguments: words.Set{}, toolValues: words.Set{}}
+	found := toolStrings{arguments: words.Set{}, toolValues: words.Set{}, mapKeys: map[string]bool{}}
 	into := func(set words.Set) func(member []string, text string) {
 		return func(member []string, text string) {
 			set[text], j.serverValues[text] = true, true

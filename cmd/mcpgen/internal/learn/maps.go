@@ -162,8 +162,10 @@ func (j *keyJudge) isMap(g keyGroup, t table) bool {
 	hasDataKeys := identities > 0 || 3*formed >= all
 	above := words.Stems(t.parent)
 	isIndex := len(above) > 1 && slices.Contains([]string{"by", "per"}, above[len(above)-2]) // commits_by_author
+	inOtherMaps := g.count(func(key string) bool { return j.mapKeys[key] })
+	mirrorsMap := inOtherMaps > 1 && 2*inOtherMaps >= all // a latency for each of the hosts
 	switch {
-	case hasDataKeys && identities+formed >= likeMembers, 2*echoed >= all, isIndex:
+	case hasDataKeys && identities+formed >= likeMembers, 2*echoed >= all, isIndex, mirrorsMap:
 		return true
 	case 2*likeMembers >= all:
 		return false
