@@ -62,7 +62,7 @@ func (p *parser) unnest(served any) (any, location) {
 // plainKeyword returns the value of a keyword that holds no schema, if it can be used.
 func plainKeyword(keyword string, value any) (any, bool) {
 	text, isText := value.(string)
-	number, isNumber := value.(json.Number)
+	number, isNumber := numberIn(value)
 	_, isBool := value.(bool)
 	list, isList := value.([]any)
 	switch keyword {
@@ -74,10 +74,10 @@ func plainKeyword(keyword string, value any) (any, bool) {
 	case "pattern":
 		return value, isText && compiles(text)
 	case "minimum", "maximum", "exclusiveMinimum", "exclusiveMaximum":
-		return value, isNumber
+		return number, isNumber
 	case "multipleOf":
 		f, _ := number.Float64()
-		return value, f > 0
+		return number, f > 0
 	case "minLength", "maxLength", "minItems", "maxItems", "minProperties", "maxProperties",
 		"minContains", "maxContains":
 		number = canonicalNumber(number)
@@ -91,6 +91,15 @@ func plainKeyword(keyword string, value any) (any, bool) {
 		return distinctStrings(list), len(list) > 0
 	}
 	return value, true
+}
+
+// numberIn returns a number, also one that is written as text, as in "maximum": "1000".
+func numberIn(value any) (json.Number, bool) {
+	number, isNumber := value.(json.Number)
+	if text, isText := value.(string); isText {
+		isNumber = json.Unmarshal([]byte(Literal(text)), &number) == nil
+	}
+	return number, isNumber
 }
 
 func distinctStrings(list []any) []any {

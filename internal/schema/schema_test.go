@@ -86,6 +86,8 @@ func TestJSONValidatesLikeTheServedSchema(t *testing.T) {
 	for _, c := range []struct{ schema, valid, invalid string }{
 		{`{"properties": {"n": {"type": "int", "required": true}}}`, `{"n": 1}`, `{}`},
 		{`{"minimum": 0, "exclusiveMinimum": true}`, `1`, `0`},
+		{`{"maximum": "1000", "minimum": "none", "multipleOf": ""}`, `1000`, `1001`},
+		{`{"maxLength": "2"}`, `"ab"`, `"abc"`},
 		{`{"type": "string", "nullable": true}`, `null`, `1`},
 		{`{"items": [{"type": "string"}, {"$ref": "#/items/0"}], "additionalItems": false}`, `["a", "b"]`, `["a", 1]`},
 		{`{"type": "array", "items": {"$ref": "#"}}`, `[[]]`, `[[1]]`},
