@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"encoding/json"
 	"reflect"
+	"slices"
 	"strings"
 
 	"github.com/mcpgen/mcpgen/internal/jsonscan"
@@ -34,7 +35,20 @@ func (s *Sample) Read(r Reply) error {
 	rd := &reader{target: sampleTarget{s}, origin: Learned, shape: known, sampling: true}
 	err := r.readWith(rd)
 	s.Rows = rd.rows
+	if err == nil && s.isSentence() {
+		return &Error{Kind: Prose, Reason: "it holds only a message, so there is no shape to learn", words: s.JSON}
+	}
 	return err
+}
+
+// isSentence reports whether the sample is only a line of prose in an object, such as
+// {"message": "Not Found"}. A tool whose type is just that member already may go on sending it.
+func (s *Sample) isSentence() bool {
+	lone, isLone := loneMember(s.JSON)
+	if !isLone || lone.value[0] != '"' || slices.Equal(s.Known, []string{lone.name}) {
+		return false
+	}
+	return slices.Contains([]string{"message", "detail", "reason"}, strings.ToLower(lone.name))
 }
 
 type sampleTarget struct{ *Sample }

@@ -153,3 +153,21 @@ func TestDeepRepliesGiveShallowSchemas(t *testing.T) {
 		t.Errorf("the schema is %d deep, want %d", depth, maxDepth)
 	}
 }
+
+func TestALoneMessageIsProse(t *testing.T) {
+	const earlier = `{"version":1,"tools":{"ping":{"type":"object","properties":{"message":{"type":"string"}}}}}`
+	o := teachOne(t, parse(t, earlier), `{"message":"Fix it","sha":"a"}`)
+	for _, c := range []struct {
+		tool, reply string
+		isProse     bool
+	}{
+		{"new", `{"message":"Not Found"}`, true}, {"new", `{"detail":"Not authenticated"}`, true},
+		{"get", `{"message":"Not Found"}`, true}, {"ping", `{"message":"pong"}`, false},
+		{"new", `{"message":{"id":1}}`, false}, {"new", `[{"message":"a"}]`, false},
+	} {
+		_, err := o.Read(c.tool, runtime.Tool{}, nil, runtime.TextResult(c.reply))
+		if isProse := err != nil && strings.Contains(err.Error(), "only a message"); isProse != c.isProse {
+			t.Errorf("%s from %s gave the error %v", c.reply, c.tool, err)
+		}
+	}
+}
