@@ -65,12 +65,22 @@ func Members(data []byte) iter.Seq2[[]byte, []byte] {
 	}
 }
 
+// Member returns the value of the last member called name in the object that data starts with, or nil.
+func Member(data []byte, name string) (value []byte) {
+	for key, v := range Members(data) {
+		if string(key) == name {
+			value = v
+		}
+	}
+	return value
+}
+
 // SkipSpace returns the position of the first byte from pos on that is not white space.
 func SkipSpace(data []byte, pos int) int {
 	if pos < len(data) && data[pos] > ' ' {
 		return pos
 	}
-	return skipSpaces(data, pos)
+	return skipSpaceRun(data, pos)
 }
 
 // Peek skips white space and returns the next byte, or 0 at the end.
@@ -94,19 +104,19 @@ func (s *Scanner) End() error {
 	return s.Err
 }
 
-// Word consumes word, such as null, if it stands at the cursor.
-func (s *Scanner) Word(word string) bool {
-	if !hasWord(s.Data, s.Pos, word) {
+// Literal consumes text, such as null, if it stands at the cursor.
+func (s *Scanner) Literal(text string) bool {
+	if !hasLiteral(s.Data, s.Pos, text) {
 		return false
 	}
-	s.Pos += len(word)
+	s.Pos += len(text)
 	return true
 }
 
-// MarkAndWord consumes a punctuation mark and then word, if both stand at the cursor.
-func (s *Scanner) MarkAndWord(mark byte, word string) bool {
-	end := s.Pos + 1 + len(word)
-	if end > len(s.Data) || s.Data[s.Pos] != mark || string(s.Data[s.Pos+1:end]) != word {
+// MarkAndLiteral consumes a punctuation mark and then text, if both stand at the cursor.
+func (s *Scanner) MarkAndLiteral(mark byte, text string) bool {
+	end := s.Pos + 1 + len(text)
+	if end > len(s.Data) || s.Data[s.Pos] != mark || string(s.Data[s.Pos+1:end]) != text {
 		return false
 	}
 	s.Pos = end

@@ -15,11 +15,11 @@ func skipValue(data []byte, i, depth int) (int, bool) {
 	case '[':
 		return skipArray(data, i, depth+1)
 	case 't':
-		return skipWord(data, i, "true")
+		return skipLiteral(data, i, "true")
 	case 'f':
-		return skipWord(data, i, "false")
+		return skipLiteral(data, i, "false")
 	case 'n':
-		return skipWord(data, i, "null")
+		return skipLiteral(data, i, "null")
 	}
 	return skipNumber(data, i)
 }
@@ -48,7 +48,7 @@ func skipObject(data []byte, i, depth int) (int, bool) {
 		}
 		i = SkipSpace(data, i)
 		if byteAt(data, i) != ',' {
-			return skipWord(data, i, "}")
+			return skipLiteral(data, i, "}")
 		}
 		i = SkipSpace(data, i+1)
 	}
@@ -71,7 +71,7 @@ func skipArray(data []byte, i, depth int) (int, bool) {
 		}
 		i = SkipSpace(data, i)
 		if byteAt(data, i) != ',' {
-			return skipWord(data, i, "]")
+			return skipLiteral(data, i, "]")
 		}
 		i = SkipSpace(data, i+1)
 	}
@@ -79,8 +79,8 @@ func skipArray(data []byte, i, depth int) (int, bool) {
 
 func skipString(data []byte, i int) (int, bool) {
 	for i++; i+wordSize <= len(data); i += wordSize {
-		if stop := firstSpecial(load(data, i)); stop != 0 {
-			i += first(stop)
+		if stop := markSpecial(loadWord(data, i)); stop != 0 {
+			i += firstMarked(stop)
 			if data[i] == '"' {
 				return i + 1, true
 			}
@@ -90,15 +90,15 @@ func skipString(data []byte, i int) (int, bool) {
 	return skipEscaped(data, i)
 }
 
-func skipWord(data []byte, i int, word string) (int, bool) {
-	if !hasWord(data, i, word) {
+func skipLiteral(data []byte, i int, text string) (int, bool) {
+	if !hasLiteral(data, i, text) {
 		return i, false
 	}
-	return i + len(word), true
+	return i + len(text), true
 }
 
-func hasWord(data []byte, i int, word string) bool {
-	return len(data)-i >= len(word) && string(data[i:i+len(word)]) == word
+func hasLiteral(data []byte, i int, text string) bool {
+	return len(data)-i >= len(text) && string(data[i:i+len(text)]) == text
 }
 
 func skipNumber(data []byte, i int) (int, bool) {
@@ -133,8 +133,8 @@ func skipDigits(data []byte, start int) (int, bool) {
 	return i, i > start
 }
 
-// skipSpaces takes the indentation after a line break a word at a time.
-func skipSpaces(data []byte, i int) int {
+// skipSpaceRun takes the indentation after a line break a word at a time.
+func skipSpaceRun(data []byte, i int) int {
 	for i < len(data) {
 		switch data[i] {
 		case ' ', '\t', '\r':
@@ -142,7 +142,7 @@ func skipSpaces(data []byte, i int) int {
 		case '\n':
 			i++
 			if len(data)-i >= wordSize {
-				i += bits.TrailingZeros64(load(data, i)^(ones*' ')) / 8
+				i += bits.TrailingZeros64(loadWord(data, i)^(ones*' ')) / 8
 			}
 		default:
 			return i

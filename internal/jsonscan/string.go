@@ -12,9 +12,9 @@ import (
 func PlainPrefix(text []byte) int {
 	i := 0
 	for ; i+wordSize <= len(text); i += wordSize {
-		w := load(text, i)
-		if stop := firstSpecial(w) | w&tops; stop != 0 {
-			return i + first(stop)
+		w := loadWord(text, i)
+		if stop := markSpecial(w) | w&topBits; stop != 0 {
+			return i + firstMarked(stop)
 		}
 	}
 	for i < len(text) && isPlain(text[i]) {
@@ -48,9 +48,9 @@ func (s *Scanner) PlainText() []byte {
 		return nil
 	}
 	for i := start; i+wordSize <= len(data); i += wordSize {
-		w := load(data, i)
-		if stop := firstSpecial(w) | w&tops; stop != 0 {
-			end := i + first(stop)
+		w := loadWord(data, i)
+		if stop := markSpecial(w) | w&topBits; stop != 0 {
+			end := i + firstMarked(stop)
 			if data[end] != '"' {
 				break
 			}
@@ -108,12 +108,12 @@ func unescapeWords(data []byte, i int, dst []byte) (int, []byte) {
 		// Copy a whole word, but keep only what comes before its first special byte.
 		w := binary.LittleEndian.Uint64(from[:])
 		binary.LittleEndian.PutUint64(to[:], w)
-		stop := firstSpecial(w)
+		stop := markSpecial(w)
 		if stop == 0 {
 			i, n = i+wordSize, n+wordSize
 			continue
 		}
-		k := first(stop)
+		k := firstMarked(stop)
 		b := unescaped[from[k+1]]
 		if from[k] != '\\' || b == 0 {
 			return i + k, out[:n+k]
@@ -159,7 +159,7 @@ func (s *Scanner) appendEscape(dst []byte) []byte {
 
 // hexEscape returns the code unit of the \uXXXX at data[i], or -1 if there is none.
 func hexEscape(data []byte, i int) rune {
-	if len(data)-i < len(`\u0000`) || !hasWord(data, i, `\u`) {
+	if len(data)-i < len(`\u0000`) || !hasLiteral(data, i, `\u`) {
 		return -1
 	}
 	var unit rune

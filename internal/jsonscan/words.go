@@ -19,18 +19,18 @@ import (
 const (
 	wordSize = 8
 	ones     = 0x0101010101010101
-	tops     = 0x8080808080808080
+	topBits  = 0x8080808080808080
 )
 
-func load(data []byte, i int) uint64 { return binary.LittleEndian.Uint64(data[i : i+wordSize]) }
+func loadWord(data []byte, i int) uint64 { return binary.LittleEndian.Uint64(data[i : i+wordSize]) }
 
-// firstSpecial marks the first quote, backslash or control character in w.
-func firstSpecial(w uint64) uint64 {
+// markSpecial marks the first quote, backslash or control character in w.
+func markSpecial(w uint64) uint64 {
 	// Flipping the bit 0x02 makes a quote, 0x22, the byte next above the control characters.
 	quoteOrControl := (w ^ ones*0x02) - ones*(' '+1)
 	backslash := (w ^ ones*'\\') - ones
-	return (quoteOrControl | backslash) & (tops &^ w)
+	return (quoteOrControl | backslash) & (topBits &^ w)
 }
 
-// first returns the position of the first marked byte, or 8 if there is none.
-func first(mask uint64) int { return bits.TrailingZeros64(mask) >> 3 }
+// firstMarked returns the position of the first marked byte, or 8 if there is none.
+func firstMarked(mask uint64) int { return bits.TrailingZeros64(mask) >> 3 }

@@ -20,11 +20,11 @@ func (d *decoder) readAny() any {
 		return d.readAnyArray()
 	case startsNumber(first):
 		return json.Number(d.keep(d.Raw()))
-	case d.Word("true"):
+	case d.Literal("true"):
 		return true
-	case d.Word("false"):
+	case d.Literal("false"):
 		return false
-	case !d.Word("null"):
+	case !d.Literal("null"):
 		d.Fail()
 	}
 	return nil

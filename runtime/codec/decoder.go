@@ -18,8 +18,9 @@ type decoder struct {
 	omitted   int // problems beyond maxProblems
 	trial     trial
 	imitating bool // see imitate
-	// strayed says that a member had no field of its own, or that a type of the user's read a value.
-	strayed bool
+	// sawUndeclared says that a value may have no field: it went to Extra, to Raw, to a type of the
+	// user's, or nowhere.
+	sawUndeclared bool
 
 	arena       []byte // short strings share allocations
 	arenaUsed   int
@@ -96,13 +97,13 @@ func (d *decoder) read(p *plan, v reflect.Value) (took bool) {
 }
 
 // readNull consumes the next value if it is null.
-func (d *decoder) readNull() bool { return d.Peek() == 'n' && d.Word("null") }
+func (d *decoder) readNull() bool { return d.Peek() == 'n' && d.Literal("null") }
 
 func (d *decoder) readBool(v reflect.Value) bool {
 	switch first := d.Peek(); {
-	case first == 't' && d.Word("true"):
+	case first == 't' && d.Literal("true"):
 		v.SetBool(true)
-	case first == 'f' && d.Word("false"):
+	case first == 'f' && d.Literal("false"):
 		v.SetBool(false)
 	default:
 		return d.mismatch("a boolean")

@@ -28,7 +28,7 @@ type place struct {
 	role          role
 	defaultValue  string
 	tag, tagValue string
-	implied       bool
+	tagImplied    bool
 	orNull        bool
 	numbers       bool
 	patterns      []string
@@ -106,7 +106,7 @@ func (d *Description) Tag(field, tag, value string) {
 // also applies to objects with no tag, and the tag is written even if unset.
 func (d *Description) ImpliedTag(field, tag, value string) {
 	d.Tag(field, tag, value)
-	d.at(field).implied = true
+	d.at(field).tagImplied = true
 }
 
 // describers holds a function for each generated package. It is guarded by building.

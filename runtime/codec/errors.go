@@ -78,9 +78,11 @@ func (d *decoder) report(format string, args ...any) {
 }
 
 // locate puts the problems after the first n under a member or index.
-func (d *decoder) locate(n int, step string) {
-	for i := n; i < len(d.problems); i++ {
-		d.problems[i].Path = "/" + jsonpointer.Escape(step) + d.problems[i].Path
+func (d *decoder) locate(n int, step string) { prependStep(d.problems[n:], step) }
+
+func prependStep(problems []Problem, step string) {
+	for i := range problems {
+		problems[i].Path = "/" + jsonpointer.Escape(step) + problems[i].Path
 	}
 }
 

@@ -13,7 +13,7 @@ import (
 
 // readForeign reads a type of the user's own. Generated types inside it keep their problems' paths.
 func (d *decoder) readForeign(v reflect.Value) {
-	d.strayed = true
+	d.sawUndeclared = true
 	raw := bytes.Clone(d.Raw()) // the input is reused, and a careless UnmarshalJSON may keep what it is given
 	if d.Err != nil {
 		return

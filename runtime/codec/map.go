@@ -36,9 +36,12 @@ func (d *decoder) readEntry(p *plan, v reflect.Value, key string) {
 		n := len(d.problems)
 		d.read(p.elem, value)
 		d.locate(n, key)
-	} else if _, fits := d.try(p.elem, value); !fits {
-		d.drop()
-		return
+	} else {
+		_, fits := d.try(p.elem, value)
+		if !fits {
+			d.drop()
+			return
+		}
 	}
 	if v.IsNil() {
 		v.Set(reflect.MakeMap(p.typ))

@@ -24,8 +24,8 @@ type member struct {
 	lead          atomic.Pointer[string]
 
 	// Of a variant:
-	tag, tagValue string
-	implied       bool
+	tag, tagValue string // the name of the member that marks it, and that member's JSON
+	tagImplied    bool   // see [Description.ImpliedTag]
 }
 
 type role uint8

@@ -48,10 +48,10 @@ func (d *decoder) readObject(p *plan, v reflect.Value) bool {
 		seen = make([]bool, len(p.members))
 	}
 	d.descend()
-	guess := &p.first
+	guess := &p.first // where the member that came next last time is kept
 	for mark := byte('{'); d.Err == nil; mark = ',' {
 		m := guess.Load()
-		if m == nil || !d.MarkAndWord(mark, *m.lead.Load()) {
+		if m == nil || !d.MarkAndLiteral(mark, *m.lead.Load()) {
 			m = d.findMember(p, v, mark)
 			if m == nil {
 				break
@@ -118,7 +118,7 @@ func (d *decoder) learnLead(m *member, lead []byte) {
 }
 
 func (d *decoder) readUndeclared(p *plan, v reflect.Value, name []byte) {
-	d.strayed = true
+	d.sawUndeclared = true
 	if p.rest == nil {
 		d.drop()
 		return

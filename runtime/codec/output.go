@@ -6,7 +6,6 @@ import (
 	"reflect"
 	"sync"
 
-	"github.com/mcpgen/mcpgen/internal/jsonpointer"
 	"github.com/mcpgen/mcpgen/internal/jsonscan"
 	"github.com/mcpgen/mcpgen/internal/reply"
 )
@@ -25,8 +24,8 @@ type Output struct {
 	// Undeclared means that the type was learned or bound, and not declared by the server.
 	Undeclared bool
 
-	// strayed says that the last decoding met a member that may have no field.
-	strayed bool
+	// sawUndeclared is that of the last decoder.
+	sawUndeclared bool
 }
 
 // loneText is content that can unescape its only block, if that is text, into memory of ours.
@@ -75,7 +74,7 @@ func (o *Output) read(r reply.Reply) error {
 
 // readMember reads structured content that wraps the output, as its schema declares.
 func (o *Output) readMember(r reply.Reply) error {
-	value := reply.Member(r.Structured, o.Member)
+	value := jsonscan.Member(r.Structured, o.Member)
 	isLearned := o.Quoted || o.Undeclared
 	switch {
 	case value == nil && isLearned:
@@ -93,9 +92,7 @@ func (o *Output) readMember(r reply.Reply) error {
 // under puts the problems of a DecodeError under a member.
 func under(member string, err error) error {
 	if departure, ok := errors.AsType[*DecodeError](err); ok {
-		for i := range departure.Problems {
-			departure.Problems[i].Path = "/" + jsonpointer.Escape(member) + departure.Problems[i].Path
-		}
+		prependStep(departure.Problems, member)
 	}
 	return err
 }
@@ -134,11 +131,11 @@ func (t *outputTarget) Store(data []byte) error {
 	t.Slot.value().SetZero()
 	d := newDecoder(data)
 	d.read(t.Slot.plan, t.Slot.value())
-	t.strayed = d.strayed
+	t.sawUndeclared = d.sawUndeclared
 	return d.finish()
 }
 
-func (t *outputTarget) KeptEveryMember() bool { return !t.strayed }
+func (t *outputTarget) KeptEveryMember() bool { return !t.sawUndeclared }
 
 func (t *outputTarget) Fit(data []byte) reply.Fit {
 	defer t.Slot.value().SetZero()

@@ -195,7 +195,7 @@ func (b *builder) member(field reflect.StructField, d *Description) *member {
 	m := &member{
 		name: cmp.Or(name, field.Name), role: at.role, literal: at.defaultValue,
 		field: field.Index[0], plan: b.place(field.Type, field.Name, d),
-		tag: at.tag, tagValue: at.tagValue, implied: at.implied,
+		tag: at.tag, tagValue: at.tagValue, tagImplied: at.tagImplied,
 	}
 	if at.name != nil {
 		m.name = *at.name

@@ -17,7 +17,8 @@ func (d *decoder) readSlice(p *plan, v reflect.Value) bool {
 	d.descend()
 	for ok := d.Open(']'); ok; ok = d.More(']') {
 		if length == v.Cap() {
-			v.Grow(d.expectItems(length, d.Pos-start, int(p.elem.typ.Size())) - length)
+			expected := d.expectItems(length, d.Pos-start, int(p.elem.typ.Size()))
+			v.Grow(expected - length)
 		}
 		v.SetLen(length + 1)
 		item := v.Index(length)
@@ -51,15 +52,17 @@ func (d *decoder) expectItems(read, bytesRead, itemSize int) int {
 	if read == 0 {
 		return min(minSliceCap, 1+smallBlock/itemSize) // spare room for large items is dear
 	}
-	// A result's main list tends to fill the rest of the input. Guessing so once, and
-	// within twice the input's own size, bounds what a wrong guess can cost.
-	fitting := read + 1 + left/(bytesRead/read)
+	toEnd := read + 1 + left/(bytesRead/read) // its length if it fills the rest of the input
+	mayBeMainList := d.depth <= 2 && read >= minSliceCap
 	switch {
-	case !d.guessedList && d.depth <= 2 && read >= minSliceCap:
+	case mayBeMainList && !d.guessedList:
+		// A result's main list tends to do so. Guessing that only once, and within
+		// twice the input's own size, bounds what a wrong guess can cost.
 		d.guessedList = true
-		return max(2*read, min(fitting+fitting/16, 2*left/itemSize))
+		affordable := 2 * left / itemSize
+		return max(2*read, min(toEnd+toEnd/16, affordable))
 	case read >= 32:
-		return min(8*read, fitting+read/8)
+		return min(8*read, toEnd+read/8)
 	}
 	return 2 * read
 }

@@ -14,25 +14,48 @@ type trial struct {
 	fit
 	// choices remembers what nested unions chose, or each level of nesting
 	// would multiply the attempts. A nil variant is a choice of none.
-	choices map[unionAt]*member
+	choices map[choiceKey]*member
 }
 
-type unionAt struct {
+// A choiceKey is a union and the offset of the value that it read.
+type choiceKey struct {
 	union *plan
 	pos   int
+}
+
+// rememberChoice keeps the choice of a union inside the variant on trial, since the value may be read again.
+func (t *trial) rememberChoice(key choiceKey, variant *member) {
+	if !t.active {
+		return
+	}
+	if t.choices == nil {
+		t.choices = map[choiceKey]*member{}
+	}
+	t.choices[key] = variant
+}
+
+// addLosses counts what an inner union's variant lost against the variant on trial, if there is one.
+func (t *trial) addLosses(inner fit) {
+	if t.active {
+		t.dropped = append(t.dropped, inner.dropped...)
+		t.nulls += inner.nulls
+	}
 }
 
 // errMisfit ends a trial or an imitation. No caller sees it.
 var errMisfit = errors.New("the value does not fit its type")
 
-// A fit measures what a variant made of a value that it could decode.
+// A fit measures what a variant made of a value that it could decode. It holds offsets in the
+// input and not counts, so that two fits can be compared on the same values.
 type fit struct {
-	doubts  []int  // offsets in the values that it only tolerated, such as unknown enum values
+	doubts  []int  // one offset in each value that it only tolerated, such as an unknown enum value
 	dropped []span // the values that it would not write back, in order
 	nulls   int    // optional members that were null, which it would write back as absent
 }
 
 type span struct{ start, end int }
+
+func (f fit) keepsAll() bool { return len(f.dropped) == 0 && f.nulls == 0 }
 
 func (f fit) drops(pos int) bool {
 	i := sort.Search(len(f.dropped), func(i int) bool { return f.dropped[i].end > pos })
@@ -57,8 +80,8 @@ func (f fit) better(other fit) bool {
 	return order < 0
 }
 
-// losesTo reports whether f drops a value that an equally sound fit keeps.
-func (f fit) losesTo(other fit) bool {
+// dropsValueKeptBy reports whether f drops a value that other keeps. A fit with more doubts does not count.
+func (f fit) dropsValueKeptBy(other fit) bool {
 	if f.compareDoubts(other) < 0 {
 		return false
 	}

@@ -10,124 +10,122 @@ import (
 	"github.com/mcpgen/mcpgen/internal/jsonscan"
 )
 
-// readUnion sets exactly one field of v: the variant that choose picks, or else Raw.
+// readUnion sets exactly one field of v: the variant that choose picks, or else Raw. A union that
+// was learned from replies has no Raw, so there a value for which none is picked is a problem.
 func (d *decoder) readUnion(p *plan, v reflect.Value) bool {
 	v.SetZero()
 	if d.Peek() == 'n' {
 		return d.mismatch("a value of " + p.typ.Name())
 	}
-	at := unionAt{p, d.Pos}
-	variant, chosenBefore := d.trial.choices[at]
+	key := choiceKey{p, d.Pos}
+	variant, chosenBefore := d.trial.choices[key]
 	if !chosenBefore {
 		var decoded bool
 		variant, decoded = d.choose(p, v)
-		d.remember(at, variant)
+		d.trial.rememberChoice(key, variant)
 		if decoded {
 			return true
 		}
 	}
+	raw := p.rest
 	switch {
 	case d.Err != nil:
 		return false
 	case variant != nil:
 		return d.read(variant.plan, v.Field(variant.field))
-	case p.rest == nil:
+	case raw == nil:
 		return d.mismatch("one of the forms of " + p.typ.Name())
 	}
-	d.strayed = true
-	v.Field(p.rest.field).SetBytes(bytes.Clone(d.Raw()))
+	d.sawUndeclared = true
+	v.Field(raw.field).SetBytes(bytes.Clone(d.Raw()))
 	d.doubt()
 	return true
 }
 
-// remember keeps a choice made during an outer union's trial, since the value may be read again.
-func (d *decoder) remember(at unionAt, variant *member) {
-	if !d.trial.active {
-		return
-	}
-	if d.trial.choices == nil {
-		d.trial.choices = map[unionAt]*member{}
-	}
-	d.trial.choices[at] = variant
-}
-
-// choose picks the variant of the union p for the value at the cursor, or nil for none. It leaves
-// a perfect fit decoded in v; otherwise it consumes nothing.
+// choose picks the variant of the union p for the value at the cursor, or nil for none. A variant
+// that wins at once is left decoded in v. Otherwise choose consumes nothing.
 //
 // A variant with a tag is a candidate only if the value has that tag; one without is always a
 // candidate. Each candidate in turn decodes the value on trial, and is out at its first problem,
 // such as a missing required member. A trial that succeeds gives a [fit]: what the variant doubted
-// and what it dropped. The first perfect fit wins at once. Otherwise the best fit wins: the fewest
-// doubts, then the fewest dropped values, then the earliest. But if that one drops a value which
-// another fit keeps, the value is split between variants and none is chosen, since any choice would
-// lose data that the schema describes. If no candidate fits, the one that the tag names is still
-// chosen, so that the caller hears what is wrong with it.
+// and what it dropped. Then:
+//
+//  1. A candidate with no doubts wins at once if it keeps the whole value, or if its tag rules out
+//     every other variant.
+//  2. Otherwise the best fit wins, unless the value is split between variants: see [ranking].
+//  3. If no candidate fits, the one whose tag the value has is still chosen, so that the caller
+//     hears what is wrong with it.
 //
 // With the variants Circle {radius required, color} and Label {text required, color}:
 //
-//	{"radius":1,"color":"red"}  Circle: it fits perfectly, so Label is not tried.
+//	{"radius":1,"color":"red"}  Circle: it keeps the whole value, so Label is not tried.
 //	{"text":"a","font":"x"}     Label: Circle lacks its radius, and no variant keeps font.
 //	{"radius":1,"text":"a"}     None: Circle drops the text, and Label drops the radius.
 //	{"color":"red"}             None: each lacks a required member.
 func (d *decoder) choose(p *plan, v reflect.Value) (variant *member, decoded bool) {
-	var (
-		start   = d.Pos
-		tags    = tagReader{object: d.Data[start:]}
-		named   *member // the first variant that the value's tag names
-		best    *member
-		bestFit fit
-		allFits []fit
-	)
+	start := d.Pos
+	tags := tagReader{object: d.Data[start:]}
+	var tagged *member // the first variant whose tag the value has
+	var ranked ranking
 	for _, candidate := range p.members {
-		applies, isNamed := tags.check(candidate)
-		if !applies {
+		isCandidate, hasItsTag := tags.match(candidate)
+		if !isCandidate {
 			continue
 		}
-		if isNamed && named == nil {
-			named = candidate
+		if hasItsTag && tagged == nil {
+			tagged = candidate
 		}
 		field := v.Field(candidate.field)
 		f, fits := d.try(candidate.plan, field)
 		if d.Err != nil {
 			return nil, false
 		}
-		// A map keeps every null, but that makes it no better than a struct that describes them.
-		if candidate.plan.kind == mapKind {
-			f.nulls += bestFit.nulls
-		}
-		if fits && len(f.doubts) == 0 {
-			keepsAll := len(f.dropped) == 0 && f.nulls == 0
-			isOnlyCandidate := candidate == named && !p.hasRival(candidate)
-			if keepsAll || isOnlyCandidate {
-				d.inherit(f)
-				return candidate, true
-			}
-		}
-		d.Pos = start
-		field.SetZero()
 		if !fits {
+			field.SetZero()
 			continue
 		}
-		allFits = append(allFits, f)
-		if best == nil || f.better(bestFit) {
-			best, bestFit = candidate, f
+		// A map keeps the nulls that a struct writes back as absent. So that it does not win
+		// by those alone, it is charged with as many as the best variant before it.
+		if candidate.plan.kind == mapKind {
+			f.nulls += ranked.bestFit.nulls
 		}
+		winsAtOnce := f.keepsAll() || (candidate == tagged && !p.hasRival(candidate))
+		if winsAtOnce && len(f.doubts) == 0 {
+			d.trial.addLosses(f)
+			return candidate, true
+		}
+		ranked.add(candidate, f)
+		d.Pos = start
+		field.SetZero()
 	}
-	if best == nil {
-		return named, false
-	}
-	if slices.ContainsFunc(allFits, bestFit.losesTo) {
+	switch {
+	case ranked.best == nil:
+		return tagged, false
+	case ranked.isSplit():
 		return nil, false
 	}
-	return best, false
+	return ranked.best, false
 }
 
-// inherit counts what a chosen variant lost against the outer variant on trial, if there is one.
-func (d *decoder) inherit(f fit) {
-	if d.trial.active {
-		d.trial.dropped = append(d.trial.dropped, f.dropped...)
-		d.trial.nulls += f.nulls
+// A ranking compares the variants that can decode one value. The best has the fewest doubts, then
+// the fewest dropped values, then the fewest lost nulls, and then comes first.
+type ranking struct {
+	best    *member
+	bestFit fit
+	fits    []fit
+}
+
+func (r *ranking) add(variant *member, f fit) {
+	r.fits = append(r.fits, f)
+	if r.best == nil || f.better(r.bestFit) {
+		r.best, r.bestFit = variant, f
 	}
+}
+
+// isSplit reports whether the best variant drops a value that another keeps. Any choice would
+// then lose data that the schema describes.
+func (r *ranking) isSplit() bool {
+	return slices.ContainsFunc(r.fits, r.bestFit.dropsValueKeptBy)
 }
 
 // hasRival reports whether another variant could apply where the tag of variant does.
@@ -149,23 +147,24 @@ type tagReader struct {
 	value  []byte
 }
 
-// check reports whether a variant applies to the object, and whether that is because its tag names it.
-func (r *tagReader) check(variant *member) (applies, isNamed bool) {
+// match reports whether a variant is a candidate for the object, and whether the object has its tag.
+func (r *tagReader) match(variant *member) (isCandidate, hasItsTag bool) {
 	if variant.tagValue == "" {
 		return true, false
 	}
 	if !r.looked || r.name != variant.tag {
-		r.looked, r.name, r.value = true, variant.tag, memberOf(r.object, variant.tag)
+		r.looked, r.name, r.value = true, variant.tag, firstMember(r.object, variant.tag)
 	}
 	if sameJSON(r.value, variant.tagValue) {
 		return true, true
 	}
 	hasNoTag := r.value == nil || string(r.value) == "null"
-	return variant.implied && hasNoTag, false
+	return variant.tagImplied && hasNoTag, false
 }
 
-// memberOf returns a member of the object that data starts with, or nil.
-func memberOf(data []byte, name string) []byte {
+// firstMember is like [jsonscan.Member], but stops at the first match. A tag mostly comes first,
+// and the rest of the object then need not be scanned.
+func firstMember(data []byte, name string) []byte {
 	for key, value := range jsonscan.Members(data) {
 		if string(key) == name {
 			return value
@@ -198,7 +197,7 @@ func (e *encoder) writeUnion(p *plan, v reflect.Value) {
 func (e *encoder) writeVariant(variant *member, v reflect.Value) {
 	start := len(e.out)
 	e.write(variant.plan, v.Field(variant.field))
-	if !variant.implied || e.err != nil || memberOf(e.out[start:], variant.tag) != nil {
+	if !variant.tagImplied || e.err != nil || firstMember(e.out[start:], variant.tag) != nil {
 		return
 	}
 	e.out = e.out[:len(e.out)-len("}")]

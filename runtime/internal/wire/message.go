@@ -134,7 +134,7 @@ func SplitResult(v Value) (Result, error) {
 // read returns an error for a result of the wrong shape. A fault in its syntax is left in the scanner.
 func (r *Result) read(s *jsonscan.Scanner) error {
 	if s.Peek() != '{' {
-		if s.Word("null") {
+		if s.Literal("null") {
 			return nil
 		}
 		s.Raw()

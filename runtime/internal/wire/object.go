@@ -98,7 +98,7 @@ func splitList(s *jsonscan.Scanner) ([]Object, error) {
 	}
 	var err error
 	objects := []Object{}
-	size := 2
+	size := 2 // a text block's members; later objects tend to be like the one before
 	for ok := s.Open(']'); ok; ok = s.More(']') {
 		var o Object
 		if s.Peek() == '{' {

@@ -14,8 +14,8 @@ const maxParts = 1_000_000
 // ErrTooManyParts refuses a message past maxParts.
 var ErrTooManyParts = errors.New("it passes the limit of 1,000,000 blocks, entries and members; ask for less at a time")
 
-// freeForm reports whether a member of this name holds the user's own data, which is never split.
-func freeForm(key []byte) bool {
+// isFreeForm reports whether a member of this name holds the user's own data, which is never split.
+func isFreeForm(key []byte) bool {
 	switch string(key) {
 	case "structuredContent", "inputSchema", "outputSchema", "_meta":
 		return true
@@ -66,7 +66,7 @@ func (c *partCounter) count(depth int) {
 		if end == '}' {
 			key = c.Key()
 		}
-		if freeForm(key) {
+		if isFreeForm(key) {
 			c.Raw()
 		} else {
 			c.count(depth + 1)

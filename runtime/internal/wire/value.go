@@ -109,13 +109,7 @@ func (v Value) Object() Object {
 // It splits nothing, and so also suits a free-form value of any size.
 func (v Value) At(path ...string) Value {
 	for _, key := range path {
-		object := v
-		v = nil
-		for name, value := range jsonscan.Members(object) {
-			if string(name) == key {
-				v = value
-			}
-		}
+		v = jsonscan.Member(v, key)
 	}
 	return v
 }
