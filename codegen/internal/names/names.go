@@ -70,8 +70,8 @@ func (n *Namer) NameMembers() ([]model.Past, error) {
 // become one Go type: one of them is declared, and the rest are aliases of it.
 func (n *Namer) NameTypes(classes map[*model.Decl]int) error {
 	n.nameRenamed(classes)
-	n.namePlaces(n.unnamed(true), classes)
-	inline := n.unnamed(false)
+	definitions, inline := n.unnamed()
+	n.namePlaces(definitions, classes)
 	n.namePlaces(inline, classes)
 	n.nameShared(inline, classes)
 	n.nameMoved(classes)
@@ -93,10 +93,10 @@ func (n *Namer) grant(s *scope, claims []*claim) {
 	}
 }
 
-// candidates returns the names that a server's text suggests, best first.
-func candidates(text, suffix string) []string {
-	name := exported(part(text))
-	return slices.Compact([]string{name, exported(spelled(text)), name + suffix})
+// textCandidates returns the names that a server's text suggests, best first.
+func textCandidates(text, suffix string) []string {
+	name := exported(goName(text))
+	return slices.Compact([]string{name, exported(spelledOut(text)), name + suffix})
 }
 
 // tools names the methods of Client. Tools choose first, then their operations, then the iterators.
@@ -129,10 +129,12 @@ func (n *Namer) tools(tools []*model.Tool) {
 }
 
 func operationClaim(t, op *model.Tool) *claim {
-	c := &claim{key: "operation of " + t.Name + " " + op.Value, chosen: op.Rename, name: &op.Name}
-	c.candidates, c.rank = valueCandidates(t.Name, op.Value, "Operation"), dropped(op.Value)
+	c := &claim{key: "operation of " + t.Name + " " + op.Value, rename: op.Rename, name: &op.Name}
+	c.candidates, c.rank = valueCandidates(t.Name, op.Value, "Operation"), hiddenSymbols(op.Value)
 	// The list_workflows of actions_list is ActionsListWorkflows, unless a plain "workflows" wants that name.
-	if short := overlap(t.Name, strings.TrimPrefix(c.candidates[0], t.Name)); short != c.candidates[0] {
+	full := c.candidates[0]
+	short := joinOverlapping(t.Name, strings.TrimPrefix(full, t.Name))
+	if short != full {
 		c.candidates = slices.Insert(c.candidates, 0, short)
 		c.rank++
 	}
@@ -141,7 +143,11 @@ func operationClaim(t, op *model.Tool) *claim {
 
 func methodClaim(key string, m *model.Method, suffix string) *claim {
 	return &claim{
-		key: key, candidates: candidates(m.Label, suffix), chosen: m.Rename, rank: dropped(m.Label), name: &m.Name,
+		key:        key,
+		candidates: textCandidates(m.Label, suffix),
+		rename:     m.Rename,
+		rank:       hiddenSymbols(m.Label),
+		name:       &m.Name,
 	}
 }
 
@@ -153,7 +159,7 @@ func (n *Namer) methods(scopeName, suffix string, methods []*model.Method) {
 		c := methodClaim(m.ID, m, suffix)
 		if m.Label != m.ID { // resources that share a name differ in their URIs
 			_, path, _ := strings.Cut(m.ID, "://")
-			c.candidates = append(c.candidates[:1], c.candidates[0]+part(path))
+			c.candidates = append(c.candidates[:1], c.candidates[0]+goName(path))
 		}
 		claims = append(claims, c)
 	}
@@ -166,7 +172,7 @@ func (n *Namer) methods(scopeName, suffix string, methods []*model.Method) {
 		for i, f := range m.Params.Fields {
 			completers = append(completers, &claim{
 				key:        "complete " + m.Name + " " + f.Key,
-				candidates: []string{"Complete" + overlap(m.Name, part(f.Key))},
+				candidates: []string{"Complete" + joinOverlapping(m.Name, goName(f.Key))},
 				name:       &m.Completers[i],
 			})
 		}
@@ -209,9 +215,9 @@ func (n *Namer) fields(p *place) {
 	}
 	var claims []*claim
 	for _, f := range d.Fields {
-		c := &claim{key: f.Key, chosen: f.Rename, name: &f.Name}
+		c := &claim{key: f.Key, rename: f.Rename, name: &f.Name}
 		if d.Kind == model.Struct {
-			c.candidates, c.rank = candidates(f.Key, "Field"), dropped(f.Key)
+			c.candidates, c.rank = textCandidates(f.Key, "Field"), hiddenSymbols(f.Key)
 		} else {
 			c.candidates, c.avoidsTies = variantCandidates(f.Labels), true
 		}
@@ -229,13 +235,14 @@ func (n *Namer) fields(p *place) {
 
 // variantCandidates tries the best label alone, then with each other one.
 func variantCandidates(labels []string) []string {
-	best := exported(part(labels[0]))
+	best := exported(goName(labels[0]))
 	names := []string{best}
 	if best == "Raw" {
 		return []string{"RawField"}
 	}
-	for _, label := range labels[1:max(1, len(labels)-1)] {
-		if other := part(label); strings.Contains(other, best) {
+	kindLabelAt := max(1, len(labels)-1) // the last label is the kind, such as Object, which adds nothing
+	for _, label := range labels[1:kindLabelAt] {
+		if other := goName(label); strings.Contains(other, best) {
 			names = append(names, exported(other))
 		} else {
 			names = append(names, best+other)

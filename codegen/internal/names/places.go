@@ -87,7 +87,7 @@ func (p place) field(f *model.Field) place {
 	p.key += "/" + f.Name
 	p.isItem = false
 	if p.decl.Kind == model.Union && len(p.steps) > 0 {
-		return p.renamed(overlap(p.steps[len(p.steps)-1], f.Name))
+		return p.renamed(joinOverlapping(p.steps[len(p.steps)-1], f.Name))
 	}
 	p.steps = append(slices.Clip(p.steps), f.Name)
 	return p
@@ -128,7 +128,7 @@ const maxSteps = 4
 func (p *place) claim() *claim {
 	c := &claim{key: p.key, name: &p.decl.Name}
 	if p.decl.Def != "" {
-		def := part(p.decl.Def)
+		def := goName(p.decl.Def)
 		c.candidates = []string{exported(def), p.method.Name + def, p.method.Name + p.side + def}
 		return c
 	}
@@ -143,7 +143,7 @@ func (p *place) claim() *claim {
 	var way string
 	for count := shortest; count <= min(len(p.steps), maxSteps); count++ {
 		way = joinSteps(p.steps[len(p.steps)-count:])
-		c.candidates = append(c.candidates, overlap(*p.stem, way))
+		c.candidates = append(c.candidates, joinOverlapping(*p.stem, way))
 	}
 	if whole := *p.stem + way; !slices.Contains(c.candidates, whole) {
 		c.candidates = append(c.candidates, whole)
@@ -160,14 +160,14 @@ func (p *place) claim() *claim {
 func joinSteps(steps []string) string {
 	var way string
 	for _, step := range steps {
-		way = overlap(way, step)
+		way = joinOverlapping(way, step)
 	}
 	return way
 }
 
-// overlap joins two names, saying once the words that end one and start the
+// joinOverlapping joins two names, saying once the words that end one and start the
 // other: GetMessage and MessageType make GetMessageType.
-func overlap(a, b string) string {
+func joinOverlapping(a, b string) string {
 	for i := min(len(a), len(b)-1); i > 0; i-- {
 		startsWord := b[i] >= 'A' && b[i] <= 'Z' && b[i-1] >= 'a'
 		if startsWord && strings.HasSuffix(a, b[:i]) {

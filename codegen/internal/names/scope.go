@@ -17,8 +17,8 @@ type claim struct {
 	key string
 	// candidates are tried in order, and then the last with a number.
 	candidates []string
-	// chosen overrides the candidates.
-	chosen model.Choice
+	// rename is the user's name, which overrides the candidates and the lock.
+	rename model.Choice
 	// rank settles a contest: the lowest wins.
 	rank int
 	// avoidsTies makes claims of equal rank all pass up a name that they all want, since
@@ -26,9 +26,10 @@ type claim struct {
 	avoidsTies bool
 	// optional claims go without a name rather than take a numbered one.
 	optional bool
-	// Claims with one share other than "" are for one thing, and may have one name.
-	share string
-	name  *string
+	// identity, unless empty, is equal in claims that are for one thing, and so may have one name.
+	identity string
+	// name receives the name.
+	name *string
 }
 
 // A scope is a set of names that must differ: a package's, a type's methods or a struct's fields.
@@ -69,11 +70,11 @@ func newScope(locked map[string]string, reserved ...string) *scope {
 // In round one all ask for ID, and "Id" wins: it ties with "id" and sorts first. In round two "id" gets
 // IDField and "_id" gets UnderscoreID. Had the lock given ID to "_id" in an earlier run, it would keep it.
 func (s *scope) grant(claims []*claim) error {
-	var chosen, locked, fresh []*claim
+	var renamed, locked, fresh []*claim
 	for _, c := range claims {
 		switch {
-		case c.chosen.Name != "":
-			chosen = append(chosen, c)
+		case c.rename.Name != "":
+			renamed = append(renamed, c)
 		case s.locked[c.key] != "":
 			locked = append(locked, c)
 		default:
@@ -81,27 +82,32 @@ func (s *scope) grant(claims []*claim) error {
 		}
 	}
 	// Several claims are locked to one name if they were once one type. Those that no longer are start afresh.
-	displaced := s.contest(locked, func(c *claim) (string, bool) { return s.locked[c.key], true })
+	lockedName := func(c *claim) (name string, isLast bool) { return s.locked[c.key], true }
+	displaced := s.contest(locked, lockedName)
 	fresh = append(fresh, displaced...)
-	for _, c := range chosen {
-		if err := s.grantChosen(c); err != nil {
+	for _, c := range renamed {
+		if err := s.grantRename(c); err != nil {
 			return err
 		}
 	}
-	for round := 0; len(fresh) > 0; round++ {
+	s.grantInRounds(fresh)
+	return nil
+}
+
+func (s *scope) grantInRounds(unnamed []*claim) {
+	for round := 0; len(unnamed) > 0; round++ {
 		var trying []*claim
-		for _, c := range fresh {
+		for _, c := range unnamed {
 			if round < len(c.candidates) {
 				trying = append(trying, c)
 			} else if !c.optional {
 				s.grantNumbered(c)
 			}
 		}
-		fresh = s.contest(trying, func(c *claim) (string, bool) {
+		unnamed = s.contest(trying, func(c *claim) (name string, isLast bool) {
 			return c.candidates[round], round == len(c.candidates)-1
 		})
 	}
-	return nil
 }
 
 // contest gives each wanted name to its best claim, and returns the losers.
@@ -116,12 +122,12 @@ func (s *scope) contest(claims []*claim, want func(*claim) (name string, isLast 
 	for name, group := range rivals {
 		best := strongest(group)
 		_, isLast := want(best)
-		tied := slices.ContainsFunc(group, func(c *claim) bool { return c.rank == best.rank && !best.shares(c) })
+		tied := slices.ContainsFunc(group, func(c *claim) bool { return c.rank == best.rank && !best.sameThing(c) })
 		if tied && best.avoidsTies && !isLast {
 			continue
 		}
 		for _, c := range group {
-			if best.shares(c) {
+			if best.sameThing(c) {
 				s.give(name, c)
 			}
 		}
@@ -129,12 +135,12 @@ func (s *scope) contest(claims []*claim, want func(*claim) (name string, isLast 
 	return slices.DeleteFunc(slices.Clone(claims), func(c *claim) bool { return *c.name != "" })
 }
 
-// shares reports whether two claims are for one thing.
-func (c *claim) shares(other *claim) bool {
+// sameThing reports whether two claims are for one thing.
+func (c *claim) sameThing(other *claim) bool {
 	if c == other {
 		return true
 	}
-	return c.share != "" && c.share == other.share
+	return c.identity != "" && c.identity == other.identity
 }
 
 // strongest prefers the lowest rank, then the type with the most claims, then the key that sorts first.
@@ -144,14 +150,14 @@ func strongest(group []*claim) *claim {
 	}
 	support := map[string]int{}
 	for _, c := range group {
-		if c.share != "" {
-			support[c.share]++
+		if c.identity != "" {
+			support[c.identity]++
 		}
 	}
 	return slices.MinFunc(group, func(a, b *claim) int {
 		return cmp.Or(
 			cmp.Compare(a.rank, b.rank),
-			cmp.Compare(support[b.share], support[a.share]),
+			cmp.Compare(support[b.identity], support[a.identity]),
 			cmp.Compare(a.key, b.key),
 		)
 	})
@@ -160,7 +166,7 @@ func strongest(group []*claim) *claim {
 // available reports whether c may have a name: nothing else holds it now, or held it in an earlier run.
 func (s *scope) available(name string, c *claim) bool {
 	if holder, held := s.holders[name]; held {
-		return holder != nil && holder.shares(c)
+		return holder != nil && holder.sameThing(c)
 	}
 	keys := s.lockedTo[name]
 	if len(keys) == 0 || s.locked[c.key] == name {
@@ -191,27 +197,29 @@ func (s *scope) grantNumbered(c *claim) {
 		base += "_"
 	}
 	for *c.name == "" {
-		s.numbered[base]++
-		if name := base + strconv.Itoa(s.numbered[base]+1); s.available(name, c) {
+		number := max(s.numbered[base], 1) + 1 // the name without a number counts as the first
+		s.numbered[base] = number
+		name := base + strconv.Itoa(number)
+		if s.available(name, c) {
 			s.give(name, c)
 		}
 	}
 }
 
-// grantChosen gives the user's name, even if something now gone once had it.
+// grantRename gives the user's name, even if something now gone once had it.
 // The claim's own entry in the lock stays, for when the rename is dropped.
-func (s *scope) grantChosen(c *claim) error {
-	name := c.chosen.Name
+func (s *scope) grantRename(c *claim) error {
+	name := c.rename.Name
 	if !token.IsIdentifier(name) || !token.IsExported(name) {
-		return fmt.Errorf("%s: %q is not an exported Go name; start it with a capital letter", c.chosen.Where, name)
+		return fmt.Errorf("%s: %q is not an exported Go name; start it with a capital letter", c.rename.Where, name)
 	}
 	holder, held := s.holders[name]
 	if held && holder == nil {
-		return fmt.Errorf("%s: the name %s is part of every generated client; choose another", c.chosen.Where, name)
+		return fmt.Errorf("%s: the name %s is part of every generated client; choose another", c.rename.Where, name)
 	}
-	if held && !holder.shares(c) {
+	if held && !holder.sameThing(c) {
 		return fmt.Errorf("%s: the name %s belongs to %q; choose another, or rename that too",
-			c.chosen.Where, name, holder.key)
+			c.rename.Where, name, holder.key)
 	}
 	*c.name, s.holders[name] = name, c
 	return nil

@@ -50,7 +50,7 @@ func (n *Namer) nameShared(inline []*place, classes map[*model.Decl]int) {
 		claims = append(claims, &claim{
 			key:        key,
 			candidates: []string{exported(s.word)},
-			share:      "shared " + strconv.Itoa(s.class),
+			identity:   "shared " + strconv.Itoa(s.class),
 			optional:   true,
 			name:       &d.Name,
 		})

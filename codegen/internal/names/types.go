@@ -22,23 +22,25 @@ func (n *Namer) nameRenamed(classes map[*model.Decl]int) {
 		}
 		first[d.Rename] = cmp.Or(first[d.Rename], classes[d])
 		if first[d.Rename] == classes[d] {
-			share := strconv.Itoa(classes[d])
-			claims = append(claims, &claim{key: p.key, chosen: d.Rename, share: share, name: &d.Name})
+			identity := strconv.Itoa(classes[d])
+			claims = append(claims, &claim{key: p.key, rename: d.Rename, identity: identity, name: &d.Name})
 		}
 	}
 	n.grant(n.pkg, claims)
 }
 
-// unnamed returns the definitions, or the other places, that have no name yet.
-func (n *Namer) unnamed(definitions bool) []*place {
-	var places []*place
+// unnamed returns the places that have no name yet.
+func (n *Namer) unnamed() (definitions, inline []*place) {
 	for _, p := range n.places {
-		isDefinition := p.decl.Def != ""
-		if p.decl.Name == "" && isDefinition == definitions {
-			places = append(places, p)
+		switch {
+		case p.decl.Name != "":
+		case p.decl.Def != "":
+			definitions = append(definitions, p)
+		default:
+			inline = append(inline, p)
 		}
 	}
-	return places
+	return definitions, inline
 }
 
 func (n *Namer) namePlaces(places []*place, classes map[*model.Decl]int) {
@@ -48,7 +50,7 @@ func (n *Namer) namePlaces(places []*place, classes map[*model.Decl]int) {
 		// Only a definition is one thing in several places. Any other place keeps a
 		// name of its own, which stays right when the server changes that place alone.
 		if _, within, ok := strings.Cut(p.key, defsStep); ok {
-			claims[i].share = strconv.Itoa(classes[p.decl]) + " " + within
+			claims[i].identity = strconv.Itoa(classes[p.decl]) + " " + within
 		}
 	}
 	n.grant(n.pkg, claims)
@@ -116,7 +118,7 @@ func (n *Namer) arguments(kind string, methods []*model.Method) []*claim {
 			continue
 		}
 		key := m.Name + "/" + strings.ToLower(kind)
-		names := []string{overlap(m.Name, kind+"Params"), m.Name + kind + "Params"}
+		names := []string{joinOverlapping(m.Name, kind+"Params"), m.Name + kind + "Params"}
 		claims = append(claims, &claim{key: key, candidates: names, rank: secondRank, name: &m.Params.Name})
 		n.walk(paramsType(m), place{method: m, key: key})
 	}
@@ -193,15 +195,15 @@ func valueClaim(d *model.Decl, v *model.Value) *claim {
 		text = v.Literal
 	}
 	names := valueCandidates(d.Name, text, "Value")
-	return &claim{key: d.Name + "=" + text, candidates: names, rank: dropped(text), name: &v.Name}
+	return &claim{key: d.Name + "=" + text, candidates: names, rank: hiddenSymbols(text), name: &v.Name}
 }
 
 // valueCandidates returns the names for one value of an enum, best first. They keep the
 // signs that tell values such as "name" and "-name", or "c" and "c++", apart.
 func valueCandidates(prefix, value, suffix string) []string {
-	name := part(strings.ReplaceAll(value, "+", " plus "))
+	name := goName(strings.ReplaceAll(value, "+", " plus "))
 	if len(value) > 1 && value[0] == '-' && unicode.IsLetter(rune(value[1])) {
 		name = "Minus" + name
 	}
-	return slices.Compact([]string{prefix + name, prefix + spelled(value), prefix + name + suffix})
+	return slices.Compact([]string{prefix + name, prefix + spelledOut(value), prefix + name + suffix})
 }

@@ -125,16 +125,16 @@ func capitalize(word string) string {
 	return string(unicode.ToUpper(first)) + word[size:]
 }
 
-// part returns text as a part of a Go name, which may start with a digit.
-func part(text string) string {
+// goName returns text as a part of a Go name, which may start with a digit.
+func goName(text string) string {
 	if name := join(split(text, false)); name != "" {
 		return name
 	}
-	return spelled(text)
+	return spelledOut(text)
 }
 
-// spelled is like part, but keeps symbols as words.
-func spelled(text string) string {
+// spelledOut is like goName, but keeps symbols as words.
+func spelledOut(text string) string {
 	if text == "" {
 		return "Empty"
 	}
@@ -149,9 +149,9 @@ func exported(name string) string {
 	return "X" + name
 }
 
-// dropped counts the characters of text that its name does not show, as a
+// hiddenSymbols counts the characters of text that its name does not show, as a
 // measure of how good its claim to that name is.
-func dropped(text string) int {
+func hiddenSymbols(text string) int {
 	return len(split(text, true)) - len(split(text, false))
 }
 

@@ -11,7 +11,7 @@ func TestPart(t *testing.T) {
 		"sha256": "SHA256", "IPv4Address": "IPv4Address", "get-v2.1": "GetV2_1", "cafe\u0301": "Café", "привет мир": "ПриветМир",
 		">=": "GreaterEqual", "": "Empty", "👍": "U1f44d", strings.Repeat("long ", 99): strings.Repeat("Long", 16),
 	} {
-		if got := part(text); got != want {
+		if got := goName(text); got != want {
 			t.Errorf("%q: got %s, want %s", text, got, want)
 		}
 	}
