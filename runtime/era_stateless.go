@@ -79,7 +79,7 @@ func (statelessEra) isForgotten(ctx context.Context, l *link, _ request, err err
 	ctx, cancel := s.clock.withTimeout(ctx, s.config.connectTimeout, remedy.ConnectTimeout)
 	defer cancel()
 	found := l.probe(ctx)
-	rolledBack := found.handshake != "" && !isUnauthorized(found.refusal)
+	rolledBack := found.offer != "" && !isUnauthorized(found.refusal)
 	return rolledBack || l.retired.Load()
 }
 

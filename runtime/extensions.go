@@ -49,7 +49,7 @@ func (s *Session) requestRaw(ctx context.Context, method string, params any, opt
 		return nil, err
 	}
 	defer s.finish(ctx, op)
-	reply, err := s.request(ctx, request{op: op, method: method, params: members, raw: true})
+	reply, err := s.request(ctx, request{op: op, method: method, params: members, custom: true})
 	if err != nil {
 		return nil, op.withAdvice(err)
 	}

@@ -17,6 +17,13 @@ package runtime
 // and answers the probe. If it refuses "initialize", it is stateless. If it accepts, it speaks both
 // eras and may now have settled on the older, so a second probe asks whether it is still stateless.
 // Either way it is started only once.
+//
+// The calls nest in this order:
+//
+//	establish  picks the transport, and restores the session's state on the new link
+//	negotiate  dials, and dials again if the probe spoiled the connection
+//	agree      skips detectEra for a pinned version, a joined session, HTTP+SSE, or a known era
+//	detectEra  sends the probe
 
 import (
 	"context"
@@ -93,7 +100,7 @@ func (s *Session) negotiate(ctx context.Context, t Transport) (*link, error) {
 			return l, nil
 		}
 		l.abandon(errSuperseded)
-		again, ok := errors.AsType[*redial](err)
+		again, ok := errors.AsType[*redialError](err)
 		if !ok {
 			return nil, l.mask(err)
 		}
@@ -101,12 +108,12 @@ func (s *Session) negotiate(ctx context.Context, t Transport) (*link, error) {
 	}
 }
 
-// A redial is a request for a fresh connection, and the way to agree on it.
-type redial struct {
+// A redialError asks negotiate for a fresh connection, and says how to agree on that one.
+type redialError struct {
 	agree func(*link, context.Context) error
 }
 
-func (*redial) Error() string { return "a fresh connection is needed" }
+func (*redialError) Error() string { return "a fresh connection is needed" }
 
 func (l *link) agree(ctx context.Context) error {
 	pinned := l.session.config.version
@@ -123,7 +130,7 @@ func (l *link) agree(ctx context.Context) error {
 			return fmt.Errorf("the server does not take the pinned protocol version %s: %w",
 				pinned, errors.Join(found.err, found.refusal))
 		}
-		return l.follow(ctx, found)
+		return l.actOnProbe(ctx, found)
 	case pinned != "":
 		return l.handshake(ctx, pinned)
 	case l.profile.HandshakeOnly || l.session.skipProbe:
@@ -144,13 +151,13 @@ func (l *link) detectEra(ctx context.Context) error {
 
 	var err error
 	if l.awaitProbe(probe) {
-		err = l.follow(ctx, probe.result)
+		err = l.actOnProbe(ctx, probe.result)
 	} else {
 		err = l.handshakeBesideProbe(ctx, probe)
 	}
 	serverDied := l.ctx.Err() != nil && l.session.ctx.Err() == nil
 	if err != nil && serverDied && ctx.Err() == nil {
-		return &redial{(*link).newestHandshake}
+		return &redialError{(*link).newestHandshake}
 	}
 	return err
 }
@@ -188,18 +195,18 @@ func (l *link) awaitProbe(probe *runningProbe) bool {
 // handshakeBesideProbe sends "initialize" while the probe is still open, and agrees by both answers.
 // Unless it accepts the handshake, the server has probeSilence after one answer to give the other.
 func (l *link) handshakeBesideProbe(ctx context.Context, probe *runningProbe) error {
-	greeting, stopGreeting := context.WithCancel(ctx)
-	defer stopGreeting()
+	handshaking, stopHandshaking := context.WithCancel(ctx)
+	defer stopHandshaking()
 	go func() {
 		<-probe.done
 		if probe.result.terms != nil {
-			_ = backoff.Sleep(greeting, probeSilence)
-			stopGreeting()
+			_ = backoff.Sleep(handshaking, probeSilence)
+			stopHandshaking()
 		}
 	}()
-	agreed, err := l.initialize(greeting, handshakeVersions[0])
+	agreed, err := l.initialize(handshaking, handshakeVersions[0])
 	if err != nil {
-		l.awaitProbe(probe)
+		l.awaitProbe(probe) // a stateless server refuses the handshake, and may yet answer the probe
 	}
 	probe.stop()
 	<-probe.done
@@ -211,20 +218,20 @@ func (l *link) handshakeBesideProbe(ctx context.Context, probe *runningProbe) er
 	case found.terms == nil:
 		return l.finishHandshake(ctx, agreed)
 	case l.profile.Network == "tcp": // a fresh connection costs little, and has seen no handshake
-		return &redial{func(fresh *link, ctx context.Context) error { return fresh.follow(ctx, found) }}
+		return &redialError{func(fresh *link, ctx context.Context) error { return fresh.actOnProbe(ctx, found) }}
 	case err != nil:
-		return l.follow(ctx, found)
+		return l.actOnProbe(ctx, found)
 	}
 	probing, cancel := context.WithTimeout(ctx, probeSilence)
 	defer cancel()
 	if again := l.probe(probing); again.terms != nil {
-		return l.follow(ctx, again)
+		return l.actOnProbe(ctx, again)
 	}
 	return l.finishHandshake(ctx, agreed)
 }
 
-// follow acts on what the probe found.
-func (l *link) follow(ctx context.Context, found probeResult) error {
+// actOnProbe takes the stateless terms that the probe found, or shakes hands, or returns its error.
+func (l *link) actOnProbe(ctx context.Context, found probeResult) error {
 	if found.terms != nil {
 		l.agreed.Store(found.terms)
 		return nil
@@ -232,7 +239,7 @@ func (l *link) follow(ctx context.Context, found probeResult) error {
 	if found.err != nil {
 		return found.err
 	}
-	err := l.handshake(ctx, found.handshake)
+	err := l.handshake(ctx, found.offer)
 	if err == nil || isCredentialsError(err) {
 		return err
 	}
@@ -247,9 +254,9 @@ func (l *link) follow(ctx context.Context, found probeResult) error {
 
 // A probeResult holds stateless terms, or the version to offer in a handshake, or an error.
 type probeResult struct {
-	terms     *terms
-	handshake string
-	err       error
+	terms *terms
+	offer string
+	err   error
 	// refusal is the evidence for a handshake.
 	refusal error
 }
@@ -266,10 +273,10 @@ func (l *link) probe(ctx context.Context) probeResult {
 		return chooseHandshake(supported, err)
 	case err == nil:
 		refusal := errors.New("its discovery result lists no versions")
-		return probeResult{handshake: handshakeVersions[0], refusal: refusal}
+		return probeResult{offer: handshakeVersions[0], refusal: refusal}
 	case l.suggestsHandshake(err):
 		l.session.quirks.noteProbeRefusal(err)
-		return probeResult{handshake: handshakeVersions[0], refusal: err}
+		return probeResult{offer: handshakeVersions[0], refusal: err}
 	}
 	return probeResult{err: err}
 }
@@ -291,7 +298,7 @@ func chooseHandshake(supported []string, refusal error) probeResult {
 	theirs := fmt.Errorf("it speaks %q", supported)
 	for _, version := range handshakeVersions {
 		if slices.Contains(supported, version) {
-			return probeResult{handshake: version, refusal: theirs}
+			return probeResult{offer: version, refusal: theirs}
 		}
 	}
 	err := fmt.Errorf("no protocol version is agreed with the server: %w, and this client %q",

@@ -33,8 +33,8 @@ func (q *quirks) noteProbeRefusal(err error) {
 	q.lauren.Store(hasItsBody && httplink.Status(err).UnknownSession())
 }
 
-// cancelForLauren sends the only notice of cancellation that lauren-mcp heeds.
-func (l *link) cancelForLauren(ctx context.Context, id int64) {
+// cancelForLaurenMCP sends the only notice of cancellation that lauren-mcp heeds.
+func (l *link) cancelForLaurenMCP(ctx context.Context, id int64) {
 	if l.session.quirks.lauren.Load() {
 		_ = l.notify(ctx, "$/cancelRequest", fmt.Appendf(nil, `"id":%d`, id))
 	}

@@ -88,7 +88,7 @@ func (p *pendingRequest) setReply(m *wire.Message, garbled error, data []byte) {
 	if m.Error.Present() {
 		p.failure = m.Error
 	}
-	if !p.raw {
+	if !p.custom {
 		return
 	}
 	// An unknown method's result need not have the shape that the protocol's own have.

@@ -29,6 +29,9 @@ type attempt struct {
 	err  error
 }
 
+// mayReconnect is false under WithMaxRetries(0), where a link that breaks ends the session.
+func (s *Session) mayReconnect() bool { return s.config.maxRetries > 0 }
+
 // ready returns a link that works, and waits for a new one if the last has broken.
 func (s *Session) ready(ctx context.Context, op *operation) (*link, error) {
 	l := s.current.Load()
@@ -36,7 +39,7 @@ func (s *Session) ready(ctx context.Context, op *operation) (*link, error) {
 		l.awaitSetup(ctx)
 		return l, nil
 	}
-	if cause := l.endCause(); s.config.maxRetries == 0 && !errors.Is(cause, errSuperseded) {
+	if cause := l.endCause(); !s.mayReconnect() && !errors.Is(cause, errSuperseded) {
 		s.end(l.mask(cause))
 	}
 	ctx, cancel := s.clock.withTimeout(ctx, s.idleTimeout(ctx, op), remedy.Timeout)
@@ -76,7 +79,7 @@ func (s *Session) startAttempt(broken *link, attended bool) *attempt {
 	s.links.run(func() {
 		defer close(a.done)
 		a.link, a.err = s.reconnect(broken, attended)
-		if a.err != nil && s.config.maxRetries == 0 {
+		if a.err != nil && !s.mayReconnect() {
 			s.end(a.err)
 		}
 		s.publish(a.link)
@@ -148,7 +151,7 @@ func (s *Session) linkEnded(l *link) {
 	if l != s.current.Load() || s.ctx.Err() != nil || errors.Is(cause, errSuperseded) {
 		return
 	}
-	if s.config.maxRetries == 0 {
+	if !s.mayReconnect() {
 		s.end(l.mask(cause))
 		return
 	}
@@ -160,7 +163,8 @@ func (s *Session) stayConnected(broken *link) {
 	if broken != s.current.Load() || !s.awaitsNotifications() || s.ctx.Err() != nil {
 		return
 	}
-	if started := broken.replacing.Swap(true); started {
+	alreadyStarted := broken.replacing.Swap(true)
+	if alreadyStarted {
 		return
 	}
 	failures := s.countShortRun(broken)
@@ -208,7 +212,7 @@ func (l *link) retire(cause error) {
 	}
 	l.mu.Unlock()
 	s := l.session
-	if _, joined := l.sessionID(); joined || s.config.maxRetries == 0 {
+	if _, joined := l.sessionID(); joined || !s.mayReconnect() {
 		s.end(cause)
 	}
 	s.stayConnected(l)

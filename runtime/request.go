@@ -25,8 +25,9 @@ type request struct {
 	keepsAlive bool
 	// hasRounds says that the caller can take a result that is not yet complete.
 	hasRounds bool
-	// raw says that the user made the request. Its result is not split, but is the member "result".
-	raw bool
+	// custom says that the user named the method, so we know neither its effects nor the shape of
+	// its result. That is not split, but is the member "result".
+	custom bool
 	// asTask asks for a task, in the design of 2025-11-25.
 	asTask bool
 	// mirrored are the arguments that also travel as headers.
@@ -38,7 +39,7 @@ type request struct {
 }
 
 // hasEffects reports whether running r twice could do harm.
-func (r *request) hasEffects() bool { return r.method == methodCallTool || r.raw }
+func (r *request) hasEffects() bool { return r.method == methodCallTool || r.custom }
 
 var errNoHeaders = errors.New("this transport has no headers for a single call; " +
 	"give WithHeader to the transport, or use WithMeta")

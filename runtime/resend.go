@@ -5,15 +5,18 @@ package runtime
 // The decision rests on the request's [fate], and on whether it can have effects: a tool call can,
 // and so can a method that the client does not know. Listings, reads and polls cannot.
 //
-//	fate         for example                       with effects       without
-//	undelivered  the connection was refused        sent again         sent again
-//	lost         the link broke before the reply   ErrOutcomeUnknown  sent again
-//	unanswered   a 5xx, a timeout, a bad reply     ErrOutcomeUnknown  fails
-//	settled      a JSON-RPC error, a 4xx           fails              fails
+//	fate         for example                        with effects       without
+//	undelivered  the connection was refused         sent again         sent again
+//	lost         a socket broke before the reply    ErrOutcomeUnknown  sent again
+//	unanswered   a 5xx, a timeout, a child's exit   ErrOutcomeUnknown  fails
+//	settled      a JSON-RPC error, a 4xx            fails              fails
 //
 // Two refusals among the settled prove that the request did not run and might next time. After a
 // 429 it is sent again once Retry-After has passed. When the server has forgotten the session it is
 // sent again once, on a new one. WithMaxRetries bounds all resends together.
+//
+// A request that finds the link already broken is not a resend: [Session.ready] makes a new link
+// before anything is sent.
 //
 // Say that a server is killed while it runs a tool. That call is lost, and fails with
 // ErrOutcomeUnknown. The next call finds the port closed, so it is undelivered and is sent again.
@@ -38,15 +41,15 @@ func (s *Session) request(ctx context.Context, r request) (wire.Result, error) {
 	if r.op == nil {
 		r.op = new(operation)
 	}
-	renewed := false
-	for resends := 0; ; resends++ {
+	resends, sessionRenewed := 0, false
+	for {
 		l, prepared, err := s.prepare(ctx, r)
 		if err != nil {
 			return wire.Result{}, err
 		}
 		result, fate, err := l.roundTrip(ctx, prepared)
 		if err == nil {
-			return l.accept(&r, result)
+			return l.acceptResult(&r, result)
 		}
 
 		again := false
@@ -54,8 +57,7 @@ func (s *Session) request(ctx context.Context, r request) (wire.Result, error) {
 		case r.hasEffects() && (fate == lost || fate == unanswered):
 			return wire.Result{}, fmt.Errorf("%w: %w", ErrOutcomeUnknown, err)
 		case fate == undelivered && errors.Is(err, errSuperseded):
-			resends-- // the user asked for a new link, so nothing has failed
-			continue
+			continue // the user asked for a new link, so this does not count as a resend
 		case fate == undelivered || fate == lost:
 			again = true
 		case fate == settled && isRateLimited(err):
@@ -63,8 +65,8 @@ func (s *Session) request(ctx context.Context, r request) (wire.Result, error) {
 		case fate == settled && l.era().isForgotten(ctx, l, r, err):
 			err = sessionExpired(err)
 			l.retire(err)
-			again = !renewed
-			renewed = true
+			again = !sessionRenewed // a server that forgets every session would never let it end
+			sessionRenewed = true
 		}
 		if !again || resends >= s.config.maxRetries || s.ctx.Err() != nil {
 			return wire.Result{}, err
@@ -72,6 +74,7 @@ func (s *Session) request(ctx context.Context, r request) (wire.Result, error) {
 		if err := s.waitToRetry(ctx, s.idleTimeout(ctx, r.op), resends, err); err != nil {
 			return wire.Result{}, err
 		}
+		resends++
 	}
 }
 
@@ -88,8 +91,8 @@ func (s *Session) prepare(ctx context.Context, r request) (*link, request, error
 	return l, r, err
 }
 
-// accept checks that a result fits its request, and notes that the link works.
-func (l *link) accept(r *request, result wire.Result) (wire.Result, error) {
+// acceptResult checks that a result fits its request, and notes that the link works.
+func (l *link) acceptResult(r *request, result wire.Result) (wire.Result, error) {
 	if !r.hasRounds {
 		if err := l.era().checkComplete(result); err != nil {
 			return wire.Result{}, err

@@ -22,13 +22,13 @@ const cancelTimeout = 2 * time.Second
 type fate int
 
 const (
-	// settled: the server answered, or turned the request away, or it was never fit to send.
+	// settled: nothing is in doubt. The server answered or turned it away, or we gave up before it left.
 	settled fate = iota
 	// undelivered: it provably did not arrive, and may be sent again.
 	undelivered
-	// lost: the link failed after it was sent.
+	// lost: the connection failed after it was sent, and another may do better.
 	lost
-	// unanswered: it was sent, and we stopped waiting or could not use what came.
+	// unanswered: it was sent, and we stopped waiting or it failed in a way that would likely recur.
 	unanswered
 )
 
@@ -37,8 +37,8 @@ type pendingRequest struct {
 	message transport.Message
 	op      *operation
 	// These are those of the request.
-	onNotify        func(method string, params wire.Object)
-	raw, keepsAlive bool
+	onNotify           func(method string, params wire.Object)
+	custom, keepsAlive bool
 	// cancel ends ctx, which ends with the request. Its cause is errReplied unless the request failed.
 	ctx    context.Context
 	cancel context.CancelCauseFunc
@@ -78,7 +78,7 @@ func (l *link) sendAndWait(parent context.Context, r request, id int64) (wire.Re
 	p := &pendingRequest{
 		op:          r.op,
 		onNotify:    r.onNotify,
-		raw:         r.raw,
+		custom:      r.custom,
 		keepsAlive:  r.keepsAlive,
 		sent:        s.clock.now(),
 		idleTimeout: s.idleTimeout(parent, r.op),
@@ -123,6 +123,7 @@ func unusableReply(err error) error { return fmt.Errorf("the server's reply cann
 
 // unreplied works out what became of a request that got no reply, and tells the server if we gave up.
 func (l *link) unreplied(parent context.Context, p *pendingRequest, sendErr error) (fate, error) {
+	// A link that breaks ends its requests too. If the request alone has ended, it timed out or was cancelled.
 	gaveUp := p.ctx.Err() != nil && l.ctx.Err() == nil
 	err := l.whyUnreplied(parent, p, sendErr)
 	if errors.Is(err, context.DeadlineExceeded) {
@@ -132,8 +133,9 @@ func (l *link) unreplied(parent context.Context, p *pendingRequest, sendErr erro
 		}
 	}
 	neverArrived := errors.Is(sendErr, transport.ErrNotDelivered)
-	_, exited := errors.AsType[*ExitError](err)
-	wouldRecur := exited || httplink.Status(sendErr) != 0 || errors.Is(err, transport.ErrTooLarge)
+	_, childExited := errors.AsType[*ExitError](err)
+	gotStatus := httplink.Status(sendErr) != 0
+	wouldRecur := childExited || gotStatus || errors.Is(err, transport.ErrTooLarge)
 	switch {
 	case neverArrived && !gaveUp:
 		return undelivered, err
@@ -191,7 +193,7 @@ func (l *link) cancelRequest(m *transport.Message) {
 		ctx, cancel := context.WithTimeout(l.ctx, cancelTimeout)
 		defer cancel()
 		if err := l.notify(ctx, methodCancelled, fmt.Appendf(nil, `"requestId":%d`, m.ID)); err == nil {
-			l.cancelForLauren(ctx, m.ID)
+			l.cancelForLaurenMCP(ctx, m.ID)
 		}
 	})
 }

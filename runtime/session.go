@@ -14,6 +14,8 @@ package runtime
 //	a link's two          awaitEnd fails the pending requests and closes the connection when the
 //	                      link breaks. The other ticks for keepalive.go.
 //	an attempt            makes a new link. There is at most one, and all waiting calls share it.
+//	                      While it detects the era, the probe runs beside it.
+//	the watchdog          is a link's one timer, which fails the requests that have been silent too long.
 //	stayConnected         starts attempts while a subscription waits and no call does.
 //
 // So when a child dies under a call and a subscription, its reader calls link.Closed, awaitEnd wakes

@@ -151,7 +151,7 @@ const handlerWait = 250 * time.Millisecond
 func (s *Session) listening(wait time.Duration, remove func()) func() {
 	if l := s.current.Load(); l.usable() {
 		l.startSetup(wait)
-	} else if s.config.maxRetries > 0 {
+	} else if s.mayReconnect() {
 		s.stayConnected(l)
 	}
 	return func() {
