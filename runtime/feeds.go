@@ -133,7 +133,8 @@ func (l *link) awaitFeeds(ctx context.Context, feeds ...*feed) {
 	ctx, cancel := context.WithTimeout(ctx, feedGrace)
 	defer cancel()
 	for _, f := range feeds {
-		if f.awaited.Swap(true) {
+		hadItsGrace := f.awaited.Swap(true)
+		if hadItsGrace {
 			continue
 		}
 		if err := l.session.await(ctx, untimed(), f.ready); err != nil {
@@ -145,10 +146,12 @@ func (l *link) awaitFeeds(ctx context.Context, feeds ...*feed) {
 // keepOpen reopens a feed each time that it ends, until ctx ends or the server refuses it for good.
 func (l *link) keepOpen(ctx context.Context, f *feed) error {
 	s := l.session
-	everOpened, streamTaken := false, 0
-	for tries, failures := 0, 0; ; tries, failures = tries+1, failures+1 {
+	retried, everOpened := false, false
+	streamTaken := 0 // how often in a row the server has said that the stream is open already
+	for failures := 0; ; failures++ {
 		began := s.clock.now()
-		opened, progressed, err := l.holdOpen(ctx, f, tries > 0, everOpened)
+		opened, progressed, err := l.holdOpen(ctx, f, retried, everOpened)
+		retried = true
 		everOpened = everOpened || opened
 		switch {
 		case ctx.Err() != nil:
@@ -200,7 +203,8 @@ func (l *link) holdOpen(ctx context.Context, f *feed, retried, everOpened bool) 
 	f.interrupt.Store(&interrupt)
 	f.quietTicks.Store(0)
 	progressed, err = l.era().openFeed(ctx, l, f, func(resumed bool) {
-		if repeated := f.isOpen.Swap(true); repeated {
+		wasOpen := f.isOpen.Swap(true)
+		if wasOpen {
 			return
 		}
 		f.suspect.Store(false)
@@ -213,7 +217,8 @@ func (l *link) holdOpen(ctx context.Context, f *feed, retried, everOpened bool) 
 			l.reportMissedOn(f)
 		}
 	})
-	return f.isOpen.Swap(false), progressed, err
+	opened = f.isOpen.Swap(false)
+	return opened, progressed, err
 }
 
 // reportMissedOn tells those who listen on f that anything may have changed.
@@ -276,7 +281,8 @@ func (l *link) replaceFeeds(ctx context.Context, uris []string, old ...*feed) er
 // renewQuietFeeds runs at each keep-alive tick, and replaces the feeds that have long brought nothing.
 func (l *link) renewQuietFeeds(timeout time.Duration) {
 	for _, f := range l.runningFeeds() {
-		if f.quietTicks.Add(1) < renewalTicks {
+		quietTicks := f.quietTicks.Add(1)
+		if quietTicks < renewalTicks {
 			continue
 		}
 		f.quietTicks.Store(0)

@@ -74,16 +74,18 @@ type keepAlive struct {
 	proven bool
 	// ping is the one that awaits its answer, or nil.
 	ping *ping
-	// overtaken is the last call, by sequence number, that the server has answered a later ping than.
-	overtaken  int64
+	// readUpTo is the sequence number of the last call that the server has read past, as the answer
+	// to a later ping has shown.
+	readUpTo   int64
 	lastCallAt time.Duration
 }
 
 type ping struct {
 	answered <-chan struct{}
 	stop     context.CancelFunc
-	// The calls up to mayFollow may have gone ahead of it, and those up to follows certainly have.
-	mayFollow, follows int64
+	// By sequence number, the calls up to lastRegistered may have gone ahead of it, and those up
+	// to lastWritten certainly have.
+	lastRegistered, lastWritten int64
 	// received is how many messages had come when it was sent.
 	received int64
 	// ticks counts those since it was sent.
@@ -154,7 +156,7 @@ func (l *link) isPingDue(listening bool) bool {
 	k := &l.keepAlive
 	if k.kind == framePing {
 		// A ping soon after a call finds out whether the server reads on while it works.
-		return k.quietTicks >= intervalTicks || l.hasPendingCall(k.overtaken, l.lastSequence)
+		return k.quietTicks >= intervalTicks || l.hasPendingCall(k.readUpTo, l.lastSequence)
 	}
 	// Requests are sent only while something waits. A child's death is seen without them.
 	callWaits := l.activeCalls > 0 && !l.isChild()
@@ -168,7 +170,9 @@ func (l *link) isPingDue(listening bool) bool {
 }
 
 // mayBeBusy reports whether the server may be held up by a call that went ahead of p.
-func (l *link) mayBeBusy(p *ping) bool { return l.hasPendingCall(l.keepAlive.overtaken, p.mayFollow) }
+func (l *link) mayBeBusy(p *ping) bool {
+	return l.hasPendingCall(l.keepAlive.readUpTo, p.lastRegistered)
+}
 
 // hasPendingCall reports whether one is pending whose sequence number is above after and at most upTo.
 func (l *link) hasPendingCall(after, upTo int64) bool {
@@ -231,7 +235,12 @@ func (l *link) sendPing() {
 		return
 	}
 	ctx, stop := context.WithCancel(l.ctx)
-	k.ping = &ping{stop: stop, mayFollow: l.lastSequence, follows: l.lastWritten(), received: k.received.Load()}
+	k.ping = &ping{
+		stop:           stop,
+		lastRegistered: l.lastSequence,
+		lastWritten:    l.lastWritten(),
+		received:       k.received.Load(),
+	}
 	if k.kind == framePing {
 		k.ping.answered = k.pinger.Ping()
 		return
@@ -281,7 +290,8 @@ func (l *link) noteTimeout(p *pendingRequest) {
 	for _, f := range l.runningFeeds() {
 		f.suspect.Store(true)
 	}
-	if heardNothing := l.keepAlive.received.Load() == p.receivedBefore; heardNothing {
+	heardNothing := l.keepAlive.received.Load() == p.receivedBefore
+	if heardNothing {
 		l.session.work.run(l.closeIdleConnections)
 	}
 }
@@ -302,7 +312,7 @@ func (k *keepAlive) collectAnswer() {
 	}
 	select {
 	case <-k.ping.answered:
-		k.proven, k.overtaken, k.quietTicks = true, k.ping.follows, 0
+		k.proven, k.readUpTo, k.quietTicks = true, k.ping.lastWritten, 0
 		k.dropPing()
 	default:
 	}
