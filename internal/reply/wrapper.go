@@ -34,17 +34,7 @@ func loneMember(data []byte) (m member, ok bool) {
 	return member{string(name), value}, true
 }
 
-// Member returns the value of the last member of that name in an object, or nil.
-func Member(object []byte, name string) (value []byte) {
-	for key, v := range jsonscan.Members(object) {
-		if string(key) == name {
-			value = v
-		}
-	}
-	return value
-}
-
-// LoneMember is like [Member], but returns nil for an object that has other members too.
+// LoneMember is like [jsonscan.Member], but returns nil for an object that has other members too.
 func LoneMember(object []byte, name string) []byte {
 	if lone, ok := loneMember(object); ok && lone.name == name {
 		return lone.value

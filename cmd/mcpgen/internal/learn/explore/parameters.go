@@ -4,11 +4,11 @@ import (
 	"encoding/json"
 	"slices"
 	"strconv"
-	"strings"
 
 	"github.com/mcpgen/mcpgen/cmd/mcpgen/internal/learn/words"
 	"github.com/mcpgen/mcpgen/internal/schema"
 	"github.com/mcpgen/mcpgen/runtime"
+	"github.com/mcpgen/mcpgen/runtime/codec"
 )
 
 // A parameter is one argument of a tool, or a member of an argument that is a required object.
@@ -113,9 +113,7 @@ func (p parameter) wrap(value any) any {
 // parse returns the value that a text stands for, if the parameter takes one.
 func (p parameter) parse(text string) (any, bool) {
 	var value any
-	dec := json.NewDecoder(strings.NewReader(text))
-	dec.UseNumber()
-	if !json.Valid([]byte(text)) || dec.Decode(&value) != nil {
+	if err := codec.Unmarshal([]byte(text), &value); err != nil {
 		value = text
 	}
 	fits := false
