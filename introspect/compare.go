@@ -76,7 +76,7 @@ func (c Change) Description() string {
 // breaking ones first. The server's version, instructions and concrete resources are not compared.
 //
 // Compare reads the schemas and does not run the generator, which alone knows the Go types. So it
-// calls every change of structure breaking, such as a member that becomes nullable, and it cannot see
+// calls a change breaking if it may change one, as when an input becomes nullable, and it cannot see
 // that two tools stop sharing a type. "mcpgen check --format json" gives the exact classes.
 func Compare(before, after *Catalog) []Change {
 	before, after = before.Sorted(), after.Sorted()
@@ -86,6 +86,10 @@ func Compare(before, after *Catalog) []Change {
 		listing.Templates(before.ResourceTemplates, after.ResourceTemplates),
 		listing.Prompts(before.Prompts, after.Prompts),
 	) {
+		// A server may now take an input for another variant, but the client sends the same bytes.
+		if found.Class == drift.None && found.Shifts && strings.HasPrefix(found.Path, drift.InputRoot) {
+			continue
+		}
 		change := Change{Kind: found.Kind, Name: found.Name, Path: found.Path, What: found.What}
 		change.Class = Class(found.Class)
 		if found.Structural || found.Shifts {

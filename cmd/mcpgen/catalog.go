@@ -30,17 +30,22 @@ func (s *source) catalog(ctx context.Context) (*introspect.Catalog, error) {
 		s.con.warnAbout(catalog)
 		return catalog, nil
 	}
+	if !s.onlyLooks {
+		s.folder = nil // a new catalogue does not inherit the old one's revision
+	}
 	var catalog *introspect.Catalog
-	var revision string
+	var revisions *revisionPair
 	err := s.withSession(ctx, func(session *runtime.Session) (err error) {
-		revision = session.ProtocolVersion()
 		catalog, err = fetchCatalog(ctx, s.con, session)
+		if err == nil {
+			revisions = s.revisionsToCompare(ctx, session, catalog)
+		}
 		return err
 	}, listingOptions()...)
-	if err != nil {
-		return nil, err
+	if err == nil && revisions != nil {
+		err = s.noteRevision(ctx, catalog, *revisions)
 	}
-	return catalog, s.noteRevision(ctx, catalog, revision)
+	return catalog, err
 }
 
 // listingOptions declare every client capability, since servers hide the tools that need one. The
@@ -68,23 +73,32 @@ func fetchCatalog(ctx context.Context, con *console, session *runtime.Session) (
 		return nil, err
 	}
 	con.warnAbout(fetched)
-	data, err := fetched.Marshal()
+	catalog, isMasked, err := con.asSaved(fetched)
 	if err != nil {
 		return nil, err
 	}
-	masked, err := con.maskCatalog(fetched, data)
-	if err != nil {
-		return nil, err
-	}
-	if !bytes.Equal(masked, data) {
+	if isMasked {
 		con.warnf("the server repeats one of your credentials in its catalogue; %s stands in its place", redact.Mask)
-	}
-	catalog, err := introspect.Parse(masked)
-	if err != nil {
-		return nil, fmt.Errorf("the server's catalogue cannot be saved: %w", err)
 	}
 	con.warnAbout(catalog)
 	return catalog, nil
+}
+
+// asSaved masks a catalogue's credentials, and reads it back.
+func (c *console) asSaved(fetched *introspect.Catalog) (catalog *introspect.Catalog, isMasked bool, err error) {
+	data, err := fetched.Marshal()
+	if err != nil {
+		return nil, false, err
+	}
+	masked, err := c.maskCatalog(fetched, data)
+	if err != nil {
+		return nil, false, err
+	}
+	catalog, err = introspect.Parse(masked)
+	if err != nil {
+		return nil, false, fmt.Errorf("the server's catalogue cannot be saved: %w", err)
+	}
+	return catalog, !bytes.Equal(masked, data), nil
 }
 
 func (c *console) warnAbout(catalog *introspect.Catalog) {

@@ -17,10 +17,13 @@ func (c *console) maskCatalog(catalog *introspect.Catalog, data []byte) ([]byte,
 		masked := c.secrets.Credentials(s.Text)
 		role := roleInCalls(s)
 		switch {
+		case s.Kind == redact.Number && masked != redact.Mask:
+			return s.Text, nil // 1000000 does not repeat 100000
 		case role != "" && masked != s.Text:
-			return "", fmt.Errorf("one of your credentials also reads as %s in the server's catalogue, at %s, "+
+			return "", fmt.Errorf("one of your credentials%s also reads as %s in the server's catalogue, at %s, "+
 				"where it cannot be masked; use another credential, or if the value is no secret, "+
-				"give it to the server under a name that does not suggest one", role, placeOf(catalog, s.Path))
+				"give it to the server under a name that does not suggest one",
+				inParentheses(c.secrets.NameOfCredential(s.Text)), role, placeOf(catalog, s.Path))
 		case role != "":
 			return s.Text, nil
 		case s.Path[len(s.Path)-1] == "default" && c.secrets.IsPassword(s.Text):
@@ -28,6 +31,13 @@ func (c *console) maskCatalog(catalog *introspect.Catalog, data []byte) ([]byte,
 		}
 		return redact.URLPasswords(masked), nil
 	})
+}
+
+func inParentheses(name string) string {
+	if name == "" {
+		return ""
+	}
+	return " (" + name + ")"
 }
 
 // roleInCalls says what s is if calls depend on its exact text, and is empty for prose.

@@ -23,6 +23,9 @@ func (s *source) withSession(ctx context.Context, use func(*runtime.Session) err
 	if err != nil {
 		return err
 	}
+	if s.folder != nil && !s.flags.Changed("session-id") {
+		server.ProtocolVersion = cmp.Or(server.ProtocolVersion, recordedRevision(s.folder))
+	}
 	session, err := s.connectTo(ctx, server, opts...)
 	if err != nil {
 		return err

@@ -149,7 +149,7 @@ func openFolder(dir string, src *source) (*project.Folder, error) {
 	if err != nil {
 		return nil, err
 	}
-	src.configured = folder.Config.Server
+	src.folder, src.configured = folder, folder.Config.Server
 	return folder, nil
 }
 

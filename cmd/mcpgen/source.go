@@ -34,6 +34,8 @@ type source struct {
 
 	// typed is the server as the flags give it.
 	typed project.Server
+	// folder is the client's folder, if the command is to reach the server as that client does.
+	folder *project.Folder
 	// configured is mcpgen.yaml's server. A command sets it to serve when SOURCE is left out.
 	configured   *project.Server
 	headers, env []string

@@ -6,6 +6,7 @@ import (
 	"os"
 	"regexp"
 	"slices"
+	"strconv"
 	"strings"
 
 	"github.com/mcpgen/mcpgen/cmd/mcpgen/internal/project"
@@ -87,8 +88,8 @@ func (v variables) hide(value, meaning, prefix, name string) string {
 	}
 	name = notInVariable.ReplaceAllString(strings.ToUpper(prefix+"_"+name), "_")
 	name = cmp.Or(strings.Trim(name, "_0123456789"), "SECRET")
-	for v[name] != "" {
-		name += "_2"
+	for base, n := name, 2; v[name] != ""; n++ {
+		name = base + "_" + strconv.Itoa(n)
 	}
 	v[name] = meaning
 	return "${" + name + "}"

@@ -58,7 +58,7 @@ func (c *comparison) compareSlots(at *path, a, b slot) {
 
 // comparePresence reports changes in whether a value may be absent or null.
 func (c *comparison) comparePresence(at *path, a, b slot) {
-	e := structural
+	e := structural.when(!c.absorbsPresence(a, b))
 	var changes []string
 	if wasRequired, isRequired := a.role == required, b.role == required; wasRequired != isRequired {
 		e |= narrower.when(isRequired) | wider.when(wasRequired)
@@ -76,12 +76,32 @@ func (c *comparison) comparePresence(at *path, a, b slot) {
 	}
 }
 
+// absorbsPresence reports whether a slot already had a way to say all that its new presence allows.
+// A list, a map or bytes may be empty, and in an output null and absence are the same.
+func (c *comparison) absorbsPresence(a, b slot) bool {
+	form := a.Shape().Only()
+	isBytes := form != nil && form.Format == schema.Base64
+	mayBeEmpty := isBytes || isCollection(a)
+	if c.input {
+		return mayBeEmpty && !a.Shape().Nullable && !b.Shape().Nullable
+	}
+	mayLackValue := func(s slot) bool { return s.role == optional || s.Shape().Nullable }
+	return mayBeEmpty || (mayLackValue(a) && mayLackValue(b))
+}
+
 // readsNull reports whether a client takes null in an output's slot for something that the slot always
 // allowed: an absent member, an empty list or an empty map.
 func readsNull(s slot) bool {
-	form := s.Shape().Only()
-	if s.role != required || form == nil {
+	if s.role != required {
 		return s.role == optional
+	}
+	return isCollection(s)
+}
+
+func isCollection(s slot) bool {
+	form := s.Shape().Only()
+	if form == nil {
+		return false
 	}
 	isList := form.Kind == schema.Array && form.Tuple == nil
 	return isList || isMap(form)

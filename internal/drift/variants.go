@@ -45,13 +45,28 @@ func (c *comparison) compareWithUnion(at *path, a, b side, pairs []formPair, rem
 		written, unmatched = a.forms, removed
 	}
 	isLost := func(f *schema.Form) bool { return !c.isStillValid(f, a, b) }
-	e := structural | different.when(slices.ContainsFunc(unmatched, isLost))
+	onlyLimitsDiffer := areListsOfOneScalar(slices.Concat(a.forms, b.forms))
+	e := structural.when(!onlyLimitsDiffer) | different.when(slices.ContainsFunc(unmatched, isLost))
 	c.report(at, e, "type changed from %s to %s", a, b)
 	if slices.ContainsFunc(written, isLost) {
 		for _, pair := range pairs {
 			c.comparePair(at, pair, a, b)
 		}
 	}
+}
+
+// areListsOfOneScalar reports whether the forms are all lists of one plain type, such as string.
+func areListsOfOneScalar(forms []*schema.Form) bool {
+	for _, f := range forms {
+		if f.Kind != schema.Array || f.Tuple != nil || f.Items == nil || contentKey(f) != contentKey(forms[0]) {
+			return false
+		}
+		item := f.Items.Shape().Only()
+		if item == nil || !isScalar(item) || item.Enum != nil || f.Items.Shape().Nullable {
+			return false
+		}
+	}
+	return true
 }
 
 // isStillValid reports whether some form of the other side can stand for f, which is a form of the

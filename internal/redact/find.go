@@ -133,6 +133,10 @@ func InValue(name, value string) []Secret {
 var (
 	leadingName     = regexp.MustCompile(`^([\w.-]+)(?:=|: ?)`)
 	userAndPassword = regexp.MustCompile(`^[A-Za-z][\w.@-]*:[^/]`)
+	// userAndGroup is what docker takes after the same flags as curl's user:password.
+	userAndGroup = regexp.MustCompile(`^[a-z][\w-]*:([a-z-]+|\d{1,5})$`)
+	// loginName is the user's part of a credential such as ann:password or neo4j/password.
+	loginName = regexp.MustCompile(`^[A-Za-z][\w.@-]*[:/]`)
 )
 
 // scanValue judges all the text from start as one value. It then looks inside, since a value may
@@ -146,6 +150,11 @@ func (f *finder) scanValue(name string, start int) {
 		isLogin := (name == "-u" || name == "--user") && userAndPassword.MatchString(value)
 		if inHeader || isLogin {
 			level = max(level, Possible)
+		}
+		holdsLogin := level >= Likely && namesLogin.MatchString(snakeCase(name))
+		isPassword := isLogin && !userAndGroup.MatchString(value)
+		if holdsLogin || isPassword {
+			f.scanLogin(start)
 		}
 		inner := leadingName.FindStringSubmatch(value)
 		isURL := inner != nil && strings.HasPrefix(value[len(inner[0]):], "//")
@@ -164,6 +173,15 @@ func (f *finder) scanValue(name string, start int) {
 		inHeader = name == "-H" || name == "--header"
 		name = inner[1]
 		start += len(inner[0])
+	}
+}
+
+// scanLogin notes the password in the login that starts at text[start], as a server may quote it alone.
+func (f *finder) scanLogin(start int) {
+	user := loginName.FindString(f.text[start:])
+	isURL := strings.HasPrefix(f.text[start+len(user):], "/")
+	if user != "" && !isURL {
+		f.note("password", Likely, start, start+len(user), len(f.text))
 	}
 }
 

@@ -19,7 +19,11 @@ func TestClassifier(t *testing.T) {
 		"DB_PASSWORD=«postgres»",
 		"AUTH_MODE=«client_credentials»",
 		"SORT_KEY=«created_at»",
-		"MAX_TOKENS=«100000»",
+		"MAX_TOKENS=«100000»|TOKEN_REFRESH_INTERVAL=«300000»|AUTH_CACHE=«600000»",
+		"KEY_FIELD=«created_at»|TOKEN_STORAGE=«file_system»|OAUTH_FLOW=«on_behalf_of»|MCP_AUTH=«api_key»",
+		"GIT_AUTHOR_DATE=«2024-01-01»|AUTHORS=«user_id»|KEYCLOAK_CLIENT=«my-client»|TOKENIZER=«cl100k_base»",
+		"KEYCLOAK_CLIENT_SECRET=«‹my-secret›»|AUTHOR_TOKEN=«‹my-token›»|KEYWORD_API_KEY=«‹tok123456›»",
+		"AUTHORIZATION=«‹tok123456›»|MCP_AUTH=«‹made_up_secret›»",
 		"PATH=/usr/bin|PWD=/home/ann|COMPAT=legacy-1|--bypass|cache-1",
 		// Flags.
 		"--api-key|«‹tok123456›»|--token=«‹tok654321==›»|--verbose",
@@ -55,7 +59,8 @@ func TestClassifier(t *testing.T) {
 		"host=db password='«‹pw 123456›»'",
 		"app:«‹pw123456›»@tcp(db:3306)/shop",
 		"app:«‹pw123456›»@db.internal:5432/shop|img:tag@sha256:12ab",
-		"-u|«ann:pw123456»|--user|1000:1000",
+		"-u|«ann:‹pw123456›»|--user|1000:1000|--user|«www-data:www-data»",
+		"NEO4J_AUTH=«neo4j/‹pw123456›»|--basic-auth|«ann:‹pw654321›»",
 		"jdbc:oracle:thin:scott/«‹pw123456›»@db:1521/x",
 		// URLs.
 		"postgres://«u:‹pw!%40123›»@h/db",

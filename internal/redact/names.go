@@ -12,11 +12,16 @@ var (
 		`bearer|mnemonic|(^|_)(pat|sig|jwt|pass|pw|pwd|creds)$`)
 	// namesSetting matches the names that only mention a secret, such as AUTH_MODE and SORT_KEY.
 	namesSetting = regexp.MustCompile(`_(mode|type|method|scheme|provider|strategy|algorithm|format|prefix|header|` +
-		`url|uri|endpoint|host|domain|issuer|audience|region|sock|file|path|dir|id|name|user|email|scopes?)$|` +
-		`(project|space|sort|partition|primary|routing|cache|public)_?key$|author$|keyword|keyspace`)
+		`url|uri|endpoint|host|domain|issuer|audience|region|sock|file|path|dir|id|name|user|email|scopes?|` +
+		`field|column|param|location|source|storage|backend|flow|grant|realm|policy|level|version|date)$|` +
+		`(project|space|sort|order|group|partition|primary|foreign|routing|cache|public)_?key$`)
+	// lookalike matches the words that only contain a secret's name.
+	lookalike = regexp.MustCompile(`author(s|ity)?(_|$)|key(word|space|board|ring|cloak|map)|(mon|tur|hot)key|tokeniz`)
+	// authMethod matches the values that say how to log in, as in AUTH=api_key.
+	authMethod = regexp.MustCompile(`^(?i:api.key|client.credentials|(authorization|device).code|service.account)$`)
 	// namesQuantity matches those that are settings if they hold a number, such as MAX_TOKENS.
 	namesQuantity = regexp.MustCompile(`tokens|(^|_)(max|min|limit|budget|count|size|length|ttl|timeout|lifetime|` +
-		`expiry|expiration|seconds|ms)($|_)`)
+		`expiry|expiration|age|interval|delay|cache|seconds|ms)($|_)`)
 	// namesCursor matches the tokens that mark a place in a server's data.
 	namesCursor = regexp.MustCompile(`(page|paging|pagination|next|prev|previous|continuation|continue|cursor|` +
 		`sync|delta|resume|progress|start|starting|idempotency)_?token$`)
@@ -24,6 +29,8 @@ var (
 	namesCredential = regexp.MustCompile(`(token|secret|password|passwd|passphrase)$|` +
 		`(^|_)(pwd|jwt|credentials?|authorization|cookie)$|` +
 		`(api|access|secret|private|auth|account|subscription|license|signing|encryption)_?key$`)
+	// namesLogin matches the names whose value may be a user and a password together.
+	namesLogin = regexp.MustCompile(`(^|_)(auth|credentials?|creds)$`)
 	// namesPassword matches the names whose value is secret even if it is an ordinary word.
 	namesPassword = regexp.MustCompile(`(secret|password|passwd|passphrase|(^|_)(pass|pwd))$`)
 
@@ -51,7 +58,11 @@ func levelByName(name, value string) Level {
 	switch {
 	case !mentionsSecret.MatchString(name):
 		return None
+	case !mentionsSecret.MatchString(lookalike.ReplaceAllString(name, "_")):
+		return Possible
 	case namesSetting.MatchString(name), namesCursor.MatchString(name):
+		return Possible
+	case strings.Contains(name, "auth") && authMethod.MatchString(value):
 		return Possible
 	case namesQuantity.MatchString(name) && number.MatchString(value):
 		return Possible

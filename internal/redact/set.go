@@ -116,6 +116,18 @@ func (s *Set) Text(text string) string { return s.replacer(Possible).Replace(tex
 // "postgres", is masked only where it follows what it followed when given, as in "app:postgres".
 func (s *Set) Credentials(text string) string { return s.replacer(Likely).Replace(text) }
 
+// NameOfCredential returns the name under which the user gave a credential that text holds, if any.
+func (s *Set) NameOfCredential(text string) string {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, secret := range s.given() {
+		if newReplacer([]Secret{secret}, Likely).Replace(text) != text {
+			return secret.Name
+		}
+	}
+	return ""
+}
+
 // IsPassword reports whether all of text was given as a password, however short or ordinary it is.
 func (s *Set) IsPassword(text string) bool {
 	s.mu.Lock()

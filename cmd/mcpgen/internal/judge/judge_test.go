@@ -85,6 +85,13 @@ func upgrade(t *testing.T, config codegen.Config, before, after *introspect.Cata
 
 var claimsABreak = regexp.MustCompile(`^removed$| is removed| changes from |no longer the same type`)
 
+// fearedWithoutGenerator lists the harmless changes that introspect.Compare calls breaking.
+var fearedWithoutGenerator = []string{
+	"input: object moved to $defs, where it keeps its name",
+	"in: optional input becomes nullable with a null default",
+	"input: a number that was an int64 already becomes an integer",
+}
+
 func TestClasses(t *testing.T) {
 	for _, c := range readChanges(t) {
 		found, complaints := upgrade(t, codegen.Config{Fake: true}, c.before, c.after)
@@ -108,6 +115,45 @@ func TestClasses(t *testing.T) {
 		needsGenerator := strings.HasPrefix(c.name, "catalog") || strings.Contains(c.name, "share a type")
 		if !needsGenerator && worst == "breaking" && (unaided == nil || unaided[0].Class != introspect.Breaking) {
 			t.Errorf("%s: introspect.Compare says %q", c.name, unaided)
+		}
+		isFeared := worst != "breaking" && unaided != nil && unaided[0].Class == introspect.Breaking
+		if isFeared != slices.Contains(fearedWithoutGenerator, c.name) {
+			t.Errorf("%s is %s, and introspect.Compare says %q", c.name, worst, unaided)
+		}
+	}
+}
+
+// Compare has no generator to ask, so this holds it to the generator for every change of presence.
+func TestCompareAgreesOnPresence(t *testing.T) {
+	kinds := []string{
+		`"string"`, `"integer"`, `"boolean"`, `"string","enum":["a","b"]`, `"string","format":"date-time"`,
+		`"string","contentEncoding":"base64"`, `"array","items":{"type":"string"}`, `"object"`,
+		`"array","prefixItems":[{"type":"string"},{"type":"integer"}]`, `"object","properties":{"a":{"type":"string"}}`,
+		`"object","additionalProperties":{"type":"integer"}`, `["string","integer"]`,
+	}
+	isBreaking := func(changes []introspect.Change) bool {
+		return changes != nil && changes[0].Class == introspect.Breaking
+	}
+	for _, side := range []string{"in", "out"} {
+		for _, kind := range kinds {
+			versions := map[string]*introspect.Catalog{}
+			for _, place := range []string{side, side + "!"} {
+				versions[place] = catalogWith(t, place, `{"type":`+kind+`}`)
+				versions[place+" or null"] = catalogWith(t, place, `{"anyOf":[{"type":`+kind+`},{"type":"null"}]}`)
+			}
+			for from, before := range versions {
+				for to, after := range versions {
+					exact := judge.Compare(codegen.Input{Catalog: before, Config: codegen.Config{Package: "client"}}, after)
+					unaided := introspect.Compare(before, after)
+					// Only the generator knows which nullable inputs need a Nullable.
+					mayFear := side == "in" && strings.Contains(from+to, "null")
+					missed := isBreaking(exact) && !isBreaking(unaided)
+					feared := isBreaking(unaided) && !isBreaking(exact)
+					if missed || (feared && !mayFear) {
+						t.Errorf("%s from %s to %s: check says %q, Compare %q", kind, from, to, exact, unaided)
+					}
+				}
+			}
 		}
 	}
 }
