@@ -196,6 +196,8 @@ func TestPaging(t *testing.T) {
 	s := &server{replies: map[string]string{
 		`from_one {}`: `[{"id":1,"views":1}]`, `from_one {"page":1}`: `[{"id":1,"views":2}]`,
 		`from_zero {}`: `{"rows":[{"id":1}],"has_more":true}`, `from_zero {"page":1}`: `{"rows":[{"id":2}]}`,
+		`from_zero {"page":0}`: `{"rows":[{"id":1}]}`, `start {"startAt":0}`: `[1,2]`,
+		`signed {}`: `["a?at=1"]`, `signed {"page":1}`: `["a?at=2"]`, `signed {"page":0}`: `["a?at=3"]`,
 		`cursor {}`: `{"nodes":[1],"pageInfo":{"endCursor":"a","hasNextPage":true}}`,
 		`offset {}`: `[1]`,
 		`start {}`:  `[1,2]`, `start {"startAt":1}`: `[2]`,
@@ -209,7 +211,7 @@ func TestPaging(t *testing.T) {
 	for _, outcome := range e.Run(t.Context(), s, []Target{
 		target("from_one", page), target("from_zero", page), target("cursor", page, "?"+text("after")),
 		target("offset", "?"+number("offset")), target("record", page), target("all"),
-		target("start", "?"+number("startAt")),
+		target("start", "?"+number("startAt")), target("signed", page),
 	}) {
 		if p := outcome.Paging; p != nil {
 			got = append(got, fmt.Sprint(p.Tool, " ", p.Argument, " ", p.Items, " ", p.Next, " ", p.More, " ", textOf(p.First)))
@@ -218,7 +220,7 @@ func TestPaging(t *testing.T) {
 	want := []string{
 		"from_one page    1", "from_zero page rows  has_more 0",
 		"cursor after nodes pageInfo.endCursor pageInfo.hasNextPage null", "offset offset    null",
-		"start startAt    0",
+		"start startAt    0", "signed page    null",
 	}
 	if diff := cmp.Diff(want, got); diff != "" {
 		t.Error(diff)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/mcpgen/mcpgen/cmd/mcpgen/internal/learn/words"
 	"github.com/mcpgen/mcpgen/codegen"
+	"github.com/mcpgen/mcpgen/internal/jsonscan"
 	"github.com/mcpgen/mcpgen/internal/schema"
 	"github.com/mcpgen/mcpgen/runtime"
 )
@@ -30,10 +31,11 @@ func isOffset(name string) bool { return offsetNames[words.Fold(name)] }
 
 // findPaging sets the Paging of the runs that seem to page.
 //
-// Where the schema does not say whether pages or items count from 0 or from 1, it asks for number 1.
-// If that is what came without a number, they count from 1.
+// Where the schema does not say whether pages or items count from 0 or from 1, it asks for number 1,
+// and then for number 0. The first is the one that gives what came without a number. If neither
+// does, as when items change from call to call, it stays unknown, and generation asks the user.
 func (e *Explorer) findPaging(ctx context.Context, caller runtime.Caller, runs []*run) {
-	var probes, originals []*attempt
+	var unknown []*attempt
 	for _, r := range runs {
 		i := slices.IndexFunc(r.attempts, func(a *attempt) bool { return a.status == Typed })
 		if i < 0 || e.FindsPaging == nil || !e.FindsPaging(r.Key) {
@@ -45,30 +47,46 @@ func (e *Explorer) findPaging(ctx context.Context, caller runtime.Caller, runs [
 		if r.Paging == nil || r.Paging.Next != "" || startsAtZero {
 			continue
 		}
-		var args map[string]json.RawMessage
-		_ = json.Unmarshal(original.args, &args) // arguments are always an object
 		saysFirst := argument.minimum != "" || len(argument.offered) > 0
-		if !saysFirst && args[argument.name] == nil && r.Tool.ReadOnly() {
-			args[argument.name] = json.RawMessage("1")
-			probes = append(probes, &attempt{run: r, proposal: proposal{args: json.RawMessage(textOf(args))}})
-			originals = append(originals, original)
+		wasNumbered := jsonscan.Member(original.args, argument.name) != nil
+		if !saysFirst && !wasNumbered && r.Tool.ReadOnly() {
+			unknown = append(unknown, original)
 		}
 	}
+	unknown = e.probeFirst(ctx, caller, unknown, 1)
+	e.probeFirst(ctx, caller, unknown, 0)
+}
+
+// probeFirst repeats calls with a page number, and returns those for which it is not known to be the first.
+func (e *Explorer) probeFirst(
+	ctx context.Context, caller runtime.Caller, originals []*attempt, number int64,
+) []*attempt {
+	probes := make([]*attempt, len(originals))
+	for i, original := range originals {
+		var args map[string]json.RawMessage
+		_ = json.Unmarshal(original.args, &args) // arguments are always an object
+		args[original.run.Paging.Argument] = json.RawMessage(textOf(number))
+		probes[i] = &attempt{run: original.run, proposal: proposal{args: json.RawMessage(textOf(args))}}
+	}
 	e.call(ctx, caller, probes)
+
+	var unknown []*attempt
 	for i, probe := range probes {
 		r := probe.run
 		if probe.status != Skipped {
 			r.Made++
 		}
+		refused := probe.status < Empty
 		switch {
-		case probe.status < Empty:
-			r.Paging = nil
-		case firstItem(probe, r.Paging.Items) == firstItem(originals[i], r.Paging.Items):
-			r.Paging.First = new(int64(1))
+		case refused && number == 1:
+			r.Paging = nil // every count has a number 1
+		case !refused && firstItem(probe, r.Paging.Items) == firstItem(originals[i], r.Paging.Items):
+			r.Paging.First = new(number)
 		default:
-			r.Paging.First = new(int64(0))
+			unknown = append(unknown, originals[i])
 		}
 	}
+	return unknown
 }
 
 // guessPaging sets r.Paging if r has a paging argument and its replies have one list. It returns that argument.
