@@ -94,7 +94,8 @@ func (c *console) printJSON(v any) error {
 
 // notef writes a line to stderr.
 func (c *console) notef(format string, args ...any) {
-	c.writeNote(plaintext.Block(c.secrets.Text(fmt.Sprintf(format, args...))))
+	masked := redact.URLPasswords(c.secrets.Text(fmt.Sprintf(format, args...)))
+	c.writeNote(plaintext.Block(masked))
 }
 
 func (c *console) writeNote(line string) {

@@ -7,7 +7,14 @@ import (
 	"slices"
 	"strings"
 	"sync"
+
+	"github.com/mcpgen/mcpgen/internal/redact"
 )
+
+// logLine prints a line that quotes the server, which may know credentials that the user never gave.
+func (c *console) logLine(line string) {
+	c.notef("%s", redact.Text(c.secrets.Text(line)))
+}
 
 // A logHandler prints the session's log as notes. The standard text handler would quote each
 // message, and bury its JSON in backslashes.
@@ -35,7 +42,7 @@ func (h logHandler) Handle(_ context.Context, record slog.Record) error {
 			words = append(words, attr.String())
 		}
 	}
-	h.con.notef("%s", strings.ReplaceAll(strings.TrimSuffix(strings.Join(words, " "), ":"), "\n", " "))
+	h.con.logLine(strings.ReplaceAll(strings.TrimSuffix(strings.Join(words, " "), ":"), "\n", " "))
 	return nil
 }
 
@@ -62,7 +69,7 @@ func (l *childLog) Write(data []byte) (int, error) {
 	for part := range bytes.Lines(data) {
 		l.pending = append(l.pending, part...)
 		if bytes.HasSuffix(part, []byte("\n")) || len(l.pending) > maxPendingLine {
-			l.con.notef("server: %s", bytes.TrimRight(l.pending, "\r\n"))
+			l.con.logLine("server: " + string(bytes.TrimRight(l.pending, "\r\n")))
 			l.pending = l.pending[:0]
 		}
 	}

@@ -23,6 +23,7 @@ func TestClassifier(t *testing.T) {
 		"KEY_FIELD=«created_at»|TOKEN_STORAGE=«file_system»|OAUTH_FLOW=«on_behalf_of»|MCP_AUTH=«api_key»",
 		"GIT_AUTHOR_DATE=«2024-01-01»|AUTHORS=«user_id»|KEYCLOAK_CLIENT=«my-client»|TOKENIZER=«cl100k_base»",
 		"KEYCLOAK_CLIENT_SECRET=«‹my-secret›»|AUTHOR_TOKEN=«‹my-token›»|KEYWORD_API_KEY=«‹tok123456›»",
+		"API_KEY_BACKEND=«‹tok123456›»|DB_PASSWORD_SOURCE=«‹made_up_secret›»",
 		"AUTHORIZATION=«‹tok123456›»|MCP_AUTH=«‹made_up_secret›»",
 		"PATH=/usr/bin|PWD=/home/ann|COMPAT=legacy-1|--bypass|cache-1",
 		// Flags.
@@ -76,6 +77,7 @@ func TestClassifier(t *testing.T) {
 		"jdbc:sqlserver://h:1433;user=sa;password=«‹pw123456›»;encrypt=true",
 		"--db=mysql://«u:‹pw123456›»@h/db",
 		"https://«‹tok123456›»@host/mcp",
+		"https://host/mcp?code=«‹abcdefghij0123456789›»|https://host/mcp?code=«en_GB-1»",
 		"https://host/mcp?key=«‹tok123456›»&sort_key=«created_at»&«nameless»",
 		"https://hooks.example/services/T0/B0/«‹ABCDabcdefghij0123456789ab›»",
 		"https://host/s/«‹abcdefghij0123456789abcdefghij%3D%3D›»/mcp",

@@ -12,9 +12,14 @@ var (
 		`bearer|mnemonic|(^|_)(pat|sig|jwt|pass|pw|pwd|creds)$`)
 	// namesSetting matches the names that only mention a secret, such as AUTH_MODE and SORT_KEY.
 	namesSetting = regexp.MustCompile(`_(mode|type|method|scheme|provider|strategy|algorithm|format|prefix|header|` +
-		`url|uri|endpoint|host|domain|issuer|audience|region|sock|file|path|dir|id|name|user|email|scopes?|` +
-		`field|column|param|location|source|storage|backend|flow|grant|realm|policy|level|version|date)$|` +
+		`url|uri|endpoint|host|domain|issuer|audience|region|sock|file|path|dir|id|name|user|email|scopes?)$|` +
 		`(project|space|sort|order|group|partition|primary|foreign|routing|cache|public)_?key$`)
+	// namesChoice matches those that are settings if they hold a choice, as KEY_FIELD=created_at does.
+	// API_KEY_BACKEND may as well hold the backend's key.
+	namesChoice = regexp.MustCompile(`_(field|column|param|location|source|storage|backend|flow|grant|realm|` +
+		`policy|level|version|date)$`)
+	// choice matches a value that is made of words, or is a date or a version.
+	choice = regexp.MustCompile(`^([a-z]{1,14}([_.-][a-z]{1,14})*|\d{1,4}([.-]\d{1,4})*)$`)
 	// lookalike matches the words that only contain a secret's name.
 	lookalike = regexp.MustCompile(`author(s|ity)?(_|$)|key(word|space|board|ring|cloak|map)|(mon|tur|hot)key|tokeniz`)
 	// authMethod matches the values that say how to log in, as in AUTH=api_key.
@@ -61,6 +66,8 @@ func levelByName(name, value string) Level {
 	case !mentionsSecret.MatchString(lookalike.ReplaceAllString(name, "_")):
 		return Possible
 	case namesSetting.MatchString(name), namesCursor.MatchString(name):
+		return Possible
+	case namesChoice.MatchString(name) && choice.MatchString(value) && !strings.Contains(name, "passw"):
 		return Possible
 	case strings.Contains(name, "auth") && authMethod.MatchString(value):
 		return Possible

@@ -92,9 +92,13 @@ func (f *finder) scanURL(start, end int) {
 		if !named || strings.HasPrefix(value, "=") {
 			name, value = NameQuery, argument
 		}
+		level := levelOfArgument(name, value)
+		if name == "code" { // Azure Functions takes its key under this name
+			level = max(level, levelByShape(value))
+		}
 		stop := at + len(argument)
 		// Only the scan for assignments calls one Evident, as it knows better where a value in prose ends.
-		f.note(name, max(Possible, min(levelOfArgument(name, value), Likely)), at, stop-len(value), stop)
+		f.note(name, max(Possible, min(level, Likely)), at, stop-len(value), stop)
 		at = stop + len("&")
 	}
 }
@@ -158,7 +162,7 @@ var (
 // URI returns a resource's URI or URI template without its passwords and tokens. All else stays
 // byte for byte, since the client sends it back. A part with a template's braces is a variable.
 func URI(uri string) string {
-	a := cutURL(uri)
+	a := cutURL(driverLogin.ReplaceAllString(uri, "$1$2$3$4"))
 	hasCredential := strings.Contains(a.user, ":") || a.isWeb()
 	mayBePath := strings.Contains(a.user, "/") && !databaseScheme.MatchString(a.scheme)
 	_, password, _ := strings.Cut(a.user, ":")
@@ -172,11 +176,16 @@ func URI(uri string) string {
 		}
 		return property
 	})
-	if isCredentialArgument(strings.TrimPrefix(a.fragment, "#")) {
-		a.fragment = ""
+	arguments := strings.Split(strings.TrimPrefix(a.fragment, "#"), "&")
+	if slices.ContainsFunc(arguments, isCredentialArgument) {
+		kept := strings.Join(slices.DeleteFunc(arguments, isCredentialArgument), "&")
+		a.fragment = strings.TrimSuffix("#"+kept, "#")
 	}
 	return a.scheme + a.user + place + queryWithoutCredentials(a.query) + a.fragment
 }
+
+// driverLogin matches the start of Oracle's address or Go's for MySQL: the user, and the password if it is no variable.
+var driverLogin = regexp.MustCompile(`^(jdbc:oracle:\w+:\w+)/[^{@]+(@)|^(\w+):[^{/]+(@(?:tcp|unix)\()`)
 
 func queryWithoutCredentials(query string) string {
 	// What a template appends, as in ?token=abc{&page}, is not part of the last argument.
@@ -205,5 +214,6 @@ func isCredentialArgument(argument string) bool {
 	level := levelOfArgument(name, value)
 	// A bare "key" often names a row, even with a random value.
 	isKey := level == Likely && name != "key" && levelByShape(value) == Likely
-	return level == Evident || isKey
+	isPassword := namesPassword.MatchString(snakeCase(name)) && len(value) >= minSecret // unlike pass=2
+	return level == Evident || isKey || isPassword
 }

@@ -40,6 +40,12 @@ func TestURI(t *testing.T) {
 		"db://h:5432/users/ann@example.com":                      "",
 		"git://repo:main/file@v1":                                "",
 		"list://x?next_page_token=abc&max_tokens=5&token_type=a": "",
+		"https://h/cb#page=2&access_token=abc":                   "https://h/cb#page=2",
+		"jdbc:oracle:thin:scott/pw123@db:1521/x":                 "jdbc:oracle:thin:scott@db:1521/x",
+		"app:p@w123@tcp(db:3306)/shop":                           "app@tcp(db:3306)/shop",
+		"app:{password}@tcp(db:3306)/shop":                       "",
+		"ftp://h?pass=pw123456":                                  "ftp://h",
+		"render://scene?pass=2":                                  "",
 		"mailto:ann@example.com":                                 "",
 	} {
 		if got, want := URI(uri), cmp.Or(want, uri); got != want {

@@ -103,13 +103,17 @@ func (f *Folder) has(name string) bool {
 	return err == nil
 }
 
-// read returns nil for a file that is not there.
+// read returns nil for a file that is not there. A broken link is an error, or the run would go on
+// without the settings that it stands for.
 func (f *Folder) read(name string) ([]byte, error) {
 	text, err := textfile.Read(f.Path(name))
-	if errors.Is(err, fs.ErrNotExist) {
-		return nil, nil
+	if !errors.Is(err, fs.ErrNotExist) {
+		return text, err
 	}
-	return text, err
+	if target, err := os.Readlink(f.Path(name)); err == nil {
+		return nil, fmt.Errorf("%s is a link to %s, which does not exist; repair or remove it", f.Path(name), target)
+	}
+	return nil, nil
 }
 
 func (f *Folder) readCatalog() (*introspect.Catalog, error) {
