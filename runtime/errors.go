@@ -5,8 +5,8 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
-	"strings"
 
+	"github.com/mcpgen/mcpgen/internal/expand"
 	"github.com/mcpgen/mcpgen/internal/plaintext"
 	"github.com/mcpgen/mcpgen/runtime/transport"
 )
@@ -94,15 +94,6 @@ func hasCode(err error, code int) bool {
 	return ok && e.Code == code
 }
 
-// A MissingEnvError lists the environment variables that a setting refers to and that are not set.
-type MissingEnvError struct {
-	Names []string
-}
-
-func (e *MissingEnvError) Error() string {
-	names := plaintext.Line(strings.Join(e.Names, ", "))
-	if len(e.Names) == 1 {
-		return fmt.Sprintf("environment variable %s is not set; set it, or give a default as in ${%[1]s:-value}", names)
-	}
-	return fmt.Sprintf("environment variables %s are not set; set them, or give defaults as in ${NAME:-value}", names)
-}
+// A MissingEnvError reports environment variables that a setting refers to and that are not set.
+// Its field Names lists them.
+type MissingEnvError = expand.MissingEnvError

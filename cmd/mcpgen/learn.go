@@ -119,7 +119,8 @@ func (c *learnCommand) checkUsage(names []string) error {
 }
 
 func (c *learnCommand) run(ctx context.Context, dir string, names []string) (err error) {
-	if c.folder, err = openFolder(dir, c.src); err != nil {
+	c.folder, err = openFolder(dir, c.src)
+	if err != nil {
 		return err
 	}
 	if err := c.folder.CanSaveLearned(); err != nil {
@@ -138,7 +139,8 @@ func (c *learnCommand) run(ctx context.Context, dir string, names []string) (err
 	if err != nil {
 		return err
 	}
-	if c.client, err = newLearningClient(c.folder, catalog); err != nil {
+	c.client, err = newLearningClient(c.folder, catalog)
+	if err != nil {
 		return err
 	}
 	switch {

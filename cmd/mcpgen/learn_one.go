@@ -113,7 +113,8 @@ func (c *learnCommand) planCalls(ctx context.Context, name string) ([]plannedCal
 	}
 	calls := make([]plannedCall, len(arguments))
 	for i, args := range arguments {
-		if calls[i].Target, calls[i].args, err = c.client.route(name, args); err != nil {
+		calls[i].Target, calls[i].args, err = c.client.route(name, args)
+		if err != nil {
 			return nil, err
 		}
 	}

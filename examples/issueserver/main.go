@@ -24,7 +24,7 @@ const (
 // arguments are those of all three tools.
 type arguments struct {
 	Repo        string `json:"repo"`
-	Method      string `json:"method"`
+	Operation   string `json:"method"`
 	IssueNumber int    `json:"issue_number"`
 	Page        int    `json:"page"`
 	Label       string `json:"label"`

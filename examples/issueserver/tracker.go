@@ -87,12 +87,12 @@ func (t *tracker) read(args arguments) (any, error) {
 	switch {
 	case err != nil:
 		return nil, err
-	case args.Method == "get":
+	case args.Operation == "get":
 		return *found, nil
-	case args.Method == "get_comments":
+	case args.Operation == "get_comments":
 		return page(t.comments[found.Number], args.Page), nil
 	}
-	return nil, fmt.Errorf("there is no method %q", args.Method)
+	return nil, fmt.Errorf("there is no method %q", args.Operation)
 }
 
 func (t *tracker) addLabel(args arguments) (any, error) {

@@ -3,12 +3,13 @@
 package expand
 
 import (
+	"fmt"
 	"os"
 	"regexp"
 	"slices"
 	"strings"
 
-	"github.com/mcpgen/mcpgen/runtime"
+	"github.com/mcpgen/mcpgen/internal/plaintext"
 )
 
 var reference = regexp.MustCompile(`\$\{[^{}]+\}`)
@@ -44,15 +45,28 @@ func (e *Expander) Expand(s string) string {
 	})
 }
 
-// Err returns a [*runtime.MissingEnvError] that names the variables missed so far, or nil.
+// Err returns a [*MissingEnvError] that names the variables missed so far, or nil.
 func (e *Expander) Err() error {
 	if len(e.missing) == 0 {
 		return nil
 	}
-	return &runtime.MissingEnvError{Names: slices.Sorted(slices.Values(e.missing))}
+	return &MissingEnvError{Names: slices.Sorted(slices.Values(e.missing))}
 }
 
 // Literal returns what is left of s without its references.
 func Literal(s string) string {
 	return reference.ReplaceAllString(s, "")
+}
+
+// A MissingEnvError lists the environment variables that a setting refers to and that are not set.
+type MissingEnvError struct {
+	Names []string
+}
+
+func (e *MissingEnvError) Error() string {
+	names := plaintext.Line(strings.Join(e.Names, ", "))
+	if len(e.Names) == 1 {
+		return fmt.Sprintf("environment variable %s is not set; set it, or give a default as in ${%[1]s:-value}", names)
+	}
+	return fmt.Sprintf("environment variables %s are not set; set them, or give defaults as in ${NAME:-value}", names)
 }

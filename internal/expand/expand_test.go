@@ -6,7 +6,6 @@ import (
 	"testing"
 
 	"github.com/mcpgen/mcpgen/internal/expand"
-	"github.com/mcpgen/mcpgen/runtime"
 )
 
 func TestExpand(t *testing.T) {
@@ -34,7 +33,7 @@ func TestErrNamesEveryMissingVariableOnce(t *testing.T) {
 	e := expand.Expander{Lookup: func(string) (string, bool) { return "", false }}
 	e.Expand("${B} ${env:A}")
 	e.Expand("${B} ${C:-c}")
-	missing, ok := errors.AsType[*runtime.MissingEnvError](e.Err())
+	missing, ok := errors.AsType[*expand.MissingEnvError](e.Err())
 	if !ok || !slices.Equal(missing.Names, []string{"A", "B"}) {
 		t.Errorf("got %v", e.Err())
 	}

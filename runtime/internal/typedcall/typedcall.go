@@ -1,7 +1,10 @@
 // Package typedcall names what a session shares with the decoder of a typed call.
 package typedcall
 
-import "log/slog"
+import (
+	"log/slog"
+	"slices"
+)
 
 // A Masker hides a session's secrets in the server's text.
 type Masker interface{ Mask(text string) string }
@@ -20,8 +23,8 @@ type Decoder[R any] interface {
 
 // In returns the decoder among a call's options, or nil. Of several, the last is the innermost call's.
 func In[R, O any](opts []O) Decoder[R] {
-	for i := len(opts) - 1; i >= 0; i-- {
-		if decoder, ok := any(opts[i]).(Decoder[R]); ok {
+	for _, opt := range slices.Backward(opts) {
+		if decoder, ok := any(opt).(Decoder[R]); ok {
 			return decoder
 		}
 	}

@@ -48,7 +48,8 @@ type recordTally struct {
 
 // visit takes the path in two parts, which spares joining them for every value.
 func (c *comparison) visit(n *node, value any, parent, step string) {
-	if n = n.resolved(); n == nil || len(n.types) == 0 {
+	n = n.resolved()
+	if n == nil || len(n.types) == 0 {
 		return
 	}
 	if c.nodes[n] == nil {

@@ -67,7 +67,8 @@ type place struct {
 
 // widen makes n describe values, which are all that the samples hold at its position.
 func (in *inference) widen(n *node, values []any, at place) {
-	if n = n.resolved(); n == nil || n.depth >= maxDepth {
+	n = n.resolved()
+	if n == nil || n.depth >= maxDepth {
 		return
 	}
 	if in.drafting {

@@ -77,7 +77,8 @@ func (n *node) resolved() *node {
 // innermost returns the record of the objects at n, or in the arrays at n.
 func (n *node) innermost() *record {
 	for range maxDepth {
-		if n = n.resolved(); n == nil {
+		n = n.resolved()
+		if n == nil {
 			return nil
 		}
 		if n.record != nil {
@@ -145,12 +146,14 @@ func (p *parser) node(value any, pointer string, depth int) *node {
 	}
 	n.keywords = maps.Clone(schema)
 	n.defs = p.named(n.keywords, "$defs", pointer, depth)
-	if n.record = p.sharedRecord(schema); n.record != nil {
+	n.record = p.sharedRecord(schema)
+	if n.record != nil {
 		delete(n.keywords, "$ref")
 		n.types = []string{"object"}
 		return n
 	}
-	if n.ref, _ = take[string](n.keywords, "$ref"); n.ref != "" {
+	n.ref, _ = take[string](n.keywords, "$ref")
+	if n.ref != "" {
 		return n
 	}
 	n.types = takeNames(n.keywords, "type")

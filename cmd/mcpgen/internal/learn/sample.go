@@ -97,7 +97,8 @@ func repliesOf(tool string, samples []Sample, root *node) []any {
 	// rowMembers holds the members of the items of lists.
 	rowMembers := map[string]bool{}
 	sendsRows := false
-	if root = root.resolved(); root != nil && root.record == nil && root.innermost() != nil {
+	root = root.resolved()
+	if root != nil && root.record == nil && root.innermost() != nil {
 		row := root.innermost()
 		for name := range row.members {
 			rowMembers[name] = true

@@ -41,7 +41,8 @@ func (f *Folder) readOutputs() ([]byte, error) {
 	if err != nil || text == nil {
 		return nil, err
 	}
-	if f.Learned, err = learn.ParseOutputs(text); err != nil {
+	f.Learned, err = learn.ParseOutputs(text)
+	if err != nil {
 		return nil, fmt.Errorf("%s: %w", f.Path(OutputsFile), err)
 	}
 	f.Outputs, f.hasComments = f.Learned.Schemas(), !json.Valid(text)

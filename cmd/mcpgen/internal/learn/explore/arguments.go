@@ -37,7 +37,8 @@ type proposal struct {
 func (e *Explorer) propose(r *run) (best *proposal, missing []string) {
 	ranked := make([][]choice, len(r.parameters))
 	for i, p := range r.parameters {
-		if ranked[i] = e.rank(r, i); len(ranked[i]) == 0 {
+		ranked[i] = e.rank(r, i)
+		if len(ranked[i]) == 0 {
 			missing = append(missing, p.name)
 		}
 	}
@@ -66,7 +67,8 @@ func (e *Explorer) propose(r *run) (best *proposal, missing []string) {
 		if r.hasTried(next.args) {
 			continue
 		}
-		if r.Invalid = validate.Arguments(r.Tool, next.args); r.Invalid == nil {
+		r.Invalid = validate.Arguments(r.Tool, next.args)
+		if r.Invalid == nil {
 			return next, nil
 		}
 	}
