@@ -14,6 +14,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"sync/atomic"
 	"testing"
 
 	"github.com/golang-jwt/jwt/v5"
@@ -84,11 +85,12 @@ func protectCommand(ts *testscript.TestScript, _ bool, args []string) {
 		key, check := newClientKey()
 		p.Clients, p.Assertion = map[string]string{"ci": "ci-secret-1", "public": ""}, check
 		p.Resource = func(doc map[string]any) { doc["scopes_supported"] = strings.Fields(strings.Join(args[1:], " ")) }
+		var origin atomic.Value // of the server, which starts after the provider
 		p.Middleware = func(next http.Handler) http.Handler {
 			return http.HandlerFunc(func(w http.ResponseWriter, r *http.Request) {
 				// Entra ID's names for the server, and Auth0's audience.
 				if resource := r.Form.Get("resource"); resource == "" || resource == "api://shop" {
-					r.Form.Set("resource", strings.TrimSuffix(ts.Getenv("URL"), "/mcp"))
+					r.Form.Set("resource", origin.Load().(string))
 				}
 				if r.Form.Has("audience") && r.Form.Get("audience") != "shop" {
 					r.Form.Set("resource", "another API")
@@ -102,6 +104,7 @@ func protectCommand(ts *testscript.TestScript, _ bool, args []string) {
 		server.Middleware = p.Protect
 		ts.Check(server.Listen("127.0.0.1:0"))
 		ts.Defer(server.Close)
+		origin.Store(strings.TrimSuffix(server.URL(mcptest.Streamable), "/mcp"))
 		ts.Check(os.WriteFile(ts.MkAbs("key.pem"), []byte(key), 0o600))
 		for name, value := range map[string]string{"URL": server.URL(mcptest.Streamable), "WS": server.URL(mcptest.WebSocket), "ISSUER": p.URL, "KEY": key} {
 			ts.Setenv(name, value)
