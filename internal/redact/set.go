@@ -26,7 +26,7 @@ type Set struct {
 	fixed    []Secret
 	rotating []Secret
 	// unsearched holds the searches whose finds are not yet in fixed. Searching a child's whole
-	// environment would slow every start, and most sessions never mask anything.
+	// environment takes a millisecond, which a start should not wait for.
 	unsearched []func() []Secret
 	// replacers holds those made since the last change, by the lowest level that they mask.
 	replacers [Evident + 1]*strings.Replacer
@@ -107,6 +107,9 @@ func (s *Set) AddURL(raw string) {
 		s.Add(base64.StdEncoding.EncodeToString([]byte(u.User.Username() + ":" + password)))
 	}
 }
+
+// Prepare does now the work that the first [Set.Text] would have to do.
+func (s *Set) Prepare() { s.replacer(Possible) }
 
 // Text returns text for a message: with all that may be secret masked, also in its URL and JSON spellings.
 func (s *Set) Text(text string) string { return s.replacer(Possible).Replace(text) }

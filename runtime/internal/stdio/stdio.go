@@ -83,11 +83,12 @@ func (t *Transport) Dial(_ context.Context, r transport.Receiver) (transport.Con
 	c.cmd.Dir = t.Dir
 	c.cmd.Env = t.environment()
 	err := c.start()
-	c.secrets = t.secrets(c.cmd.Env) // after the start, so that the child boots meanwhile
+	c.secrets = t.secrets(c.cmd.Env)
 	if err != nil {
 		c.closePipes()
 		return nil, c.secrets.Error(fmt.Errorf("starting %q: %w", t.Command[0], err))
 	}
+	c.running.Go(c.secrets.Prepare) // while the child boots, since its first answer is often an error to mask
 	c.serve(r)
 	return c, nil
 }
@@ -122,7 +123,7 @@ func (c *conn) serve(r transport.Receiver) {
 	c.input.tryWrite = nonblockingWriter(c.stdin)
 	c.running.Go(func() {
 		defer close(c.outputEnded)
-		err := readLines(c.stdout, r)
+		err := readLines(widening(c.stdout), r)
 		if errors.Is(err, io.EOF) {
 			err = errStdoutClosed
 		}
