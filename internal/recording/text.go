@@ -71,8 +71,10 @@ func unfold(name string, value []byte) (string, []byte, error) {
 	text := jsonscan.AppendText(nil, value)
 	body, newline := bytes.CutSuffix(text, []byte("\n"))
 	isComposite := bytes.HasPrefix(body, []byte("{")) || bytes.HasPrefix(body, []byte("["))
+	// From Go 1.27 the encoder respells line and paragraph separators, even in raw JSON.
+	staysAsSpelled := !bytes.ContainsAny(body, "\u2028\u2029")
 	for _, spacing := range spacings {
-		if isComposite && bytes.Equal(respace(body, spacing), body) {
+		if isComposite && staysAsSpelled && bytes.Equal(respace(body, spacing), body) {
 			data, err := encode(unfolded{Spacing: spacing, Newline: newline, JSON: body}, "")
 			return unfoldedMember, data, err
 		}
