@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io/fs"
 	"iter"
@@ -108,7 +109,7 @@ func checkExports(ctx context.Context, set *toolset.Set, one toolset.Tools) erro
 	} {
 		result, err := set.Call(ctx, export.name, nil)
 		if !export.rule.MatchString(export.name) || err != nil || result.Text() != one[0].Definition.Name {
-			return fmt.Errorf("the name %q is refused, or leads elsewhere (%v)", export.name, err)
+			return errors.Join(fmt.Errorf("the name %q is refused, or leads elsewhere", export.name), err)
 		}
 		if !bytes.Equal(export.schema, anthropic.InputSchema) {
 			return fmt.Errorf("%q has a schema of its own, which this test must check too", export.name)
