@@ -18,7 +18,7 @@ var (
 		`^\W*(?:error|exception|failure|traceback|failed to|could not|unable to|cannot|invalid|` +
 		`bad request|not found|forbidden|unauthori[sz]ed|rate limit(?:ed| exceeded| reached))\b|` +
 		`^.{0,60}(?:(?:error|exception) *[:(]|\b(?:failed|denied) *(?:[:.(]|with\b))`)
-	announcesCut = regexp.MustCompile(`(?i)\btruncated\b`)
+	announcesCut = regexp.MustCompile(`(?i)\btruncated\b|\b\d+ (?:\w+ ){0,3}(?:not shown|omitted)\b`)
 	// quotation matches what prose only repeats, such as the query in `Results for "TypeError: x":`.
 	quotation = regexp.MustCompile(`"[^"\n]*"|\B'[^'\n]*'`)
 )

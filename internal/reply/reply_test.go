@@ -186,6 +186,7 @@ func TestReadRefuses(t *testing.T) {
 		"Python's own spelling":         {texts(`[{'id': 1}]`), new([]row), reply.Unreadable, "invalid JSON"},
 		"a list cut short":              {texts("[\n" + one + ",\n" + two + "\n"), new([]row), reply.Unreadable, "unexpected end"},
 		"a note that it was cut":        {texts("[" + one + "]\n(9 more)"), new([]row), reply.Unreadable, "9 more"},
+		"rows left out after a fence":   {texts("```\n[" + one + "]\n```\n98 more rows not shown"), new([]row), reply.Unreadable, "98 more"},
 		"a block that says it was cut":  {texts("["+one+"]", "[Output truncated]"), new([]row), reply.Unreadable, "Output truncated"},
 		"a paragraph after rows":        {texts(one + "\n\nrow 2 is locked"), new([]row), reply.Unreadable, "is locked"},
 		"a piece in the next paragraph": {texts(one + "\n\n" + `id":2}`), new(any), reply.Unreadable, "piece of JSON"},
