@@ -35,10 +35,11 @@ func patternRoot(operand string) (root string, ok bool) {
 func allowPatterns(cmd *cobra.Command, flags ...string) {
 	checkOneFolder := cmd.Args
 	cmd.Args = func(cmd *cobra.Command, args []string) error {
-		if len(patterns(cmd, args)) == 0 {
+		count := len(patterns(cmd, args))
+		if count == 0 {
 			return checkOneFolder(cmd, args)
 		}
-		if len(patterns(cmd, args)) < len(args) {
+		if count < len(args) {
 			return errors.New("./... takes each folder's server from its mcpgen.yaml; leave out the other arguments")
 		}
 		if err := refuseOtherFlags(cmd.Flags(), "./...", flags...); err != nil {

@@ -174,9 +174,11 @@ func (rd *reader) prefersInner(object []byte, lone member, place place, inner *f
 	if inner.prose != nil && lone.name != resultMember && rd.origin != Learned {
 		return false // a document that happens to have JSON in it
 	}
-	innerFit := rd.target.Fit(join(inner.values...))
+	var innerFit Fit
 	if len(inner.values) == 1 {
 		innerFit = rd.fit(inner.values[0])
+	} else {
+		innerFit = rd.target.Fit(join(inner.values...))
 	}
 	outerFit := rd.fit(object)
 	if innerFit != outerFit {

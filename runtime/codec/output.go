@@ -28,6 +28,9 @@ type Output struct {
 	sawUndeclared bool
 }
 
+// IsLearned reports whether the type, or the JSON in its quoted member, goes beyond what the server declares.
+func (o *Output) IsLearned() bool { return o.Undeclared || o.Quoted }
+
 // loneText is content that can unescape its only block, if that is text, into memory of ours.
 type loneText interface {
 	AppendLoneText(dst []byte) ([]byte, bool)
@@ -75,15 +78,14 @@ func (o *Output) read(r reply.Reply) error {
 // readMember reads structured content that wraps the output, as its schema declares.
 func (o *Output) readMember(r reply.Reply) error {
 	value := jsonscan.Member(r.Structured, o.Member)
-	isLearned := o.Quoted || o.Undeclared
 	switch {
-	case value == nil && isLearned:
+	case value == nil && o.IsLearned():
 		return r.Read((*outputTarget)(o))
 	case value == nil:
 		return under(o.Member, &DecodeError{Problems: []Problem{{Message: "required, but missing"}}})
 	case o.Quoted && value[0] == '"':
 		return reply.Reply{Content: reply.Text(jsonscan.AppendText(nil, value))}.Read((*outputTarget)(o))
-	case isLearned:
+	case o.IsLearned():
 		return reply.Reply{Structured: value}.Read((*outputTarget)(o))
 	}
 	return under(o.Member, decodeSlot(value, o.Slot))
@@ -121,7 +123,7 @@ type outputTarget Output
 func (t *outputTarget) Type() reflect.Type { return t.Slot.value().Type() }
 
 func (t *outputTarget) Origin() reply.Origin {
-	if t.Undeclared || t.Quoted {
+	if (*Output)(t).IsLearned() {
 		return reply.Learned
 	}
 	return reply.Declared

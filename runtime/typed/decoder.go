@@ -114,7 +114,7 @@ func (d *decoder) explain(err error) *runtime.DecodeError {
 		message := err.Error()
 		if unread, ok := errors.AsType[*reply.Error](err); ok {
 			message = unread.Quoting(d.mask)
-			d.failed = d.output.Undeclared || d.output.Quoted
+			d.failed = d.output.IsLearned()
 			d.output.Reset()
 		}
 		departure = &runtime.DecodeError{Problems: []codec.Problem{{Message: message}}}
